@@ -1,0 +1,131 @@
+#include "base/decode.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "base/memory.h"
+#include "base/utf8.h"
+
+enum {
+    GZIP_ONLY = 16,     /* added to zlib's window bits */
+    UTF16_EVIDENCE = 16 /* units that must be ASCII to call text with no byte order mark UTF-16 */
+};
+
+typedef struct {
+    z_stream stream;
+    bool between_members;
+} Gzip;
+
+bool decode_is_gzip(Slice head)
+{
+    return slice_starts(head, "\x1f\x8b");
+}
+
+static size_t pull_gzip(Source *source, char *into, size_t capacity)
+{
+    Gzip *gzip = source->state;
+    z_stream *stream = &gzip->stream;
+    stream->next_out = (Bytef *)into;
+    stream->avail_out = (uInt)capacity;
+    while (stream->avail_out == capacity) {
+        Slice input = slice_head(source_peek(source->inner, 2), UINT32_MAX);
+        if (gzip->between_members) {
+            /* `cat a.gz b.gz` is one stream; padding after the last member is not part of it. */
+            if (!decode_is_gzip(input))
+                break;
+            inflateReset(stream);
+        }
+        stream->next_in = (const Bytef *)input.data;
+        stream->avail_in = (uInt)input.size;
+        int status = inflate(stream, Z_NO_FLUSH);
+        source_consume(source->inner, input.size - stream->avail_in);
+        gzip->between_members = status == Z_STREAM_END;
+        if (status == Z_BUF_ERROR) {
+            source->cut_short = true;
+            break;
+        }
+        if (status != Z_OK && status != Z_STREAM_END) {
+            error_set(source->error, "its gzip data is damaged (%s); ask for the file again, sent as binary",
+                      stream->msg ? stream->msg : zError(status));
+            return 0;
+        }
+    }
+    return capacity - stream->avail_out;
+}
+
+static void release_gzip(void *state)
+{
+    inflateEnd(&((Gzip *)state)->stream);
+    memory_free(state);
+}
+
+void decode_init_gzip(Source *source, Source *inner)
+{
+    Gzip *gzip = memory_zeroed(1, sizeof *gzip);
+    if (inflateInit2(&gzip->stream, MAX_WBITS + GZIP_ONLY) != Z_OK)
+        memory_exhausted();
+    source_init_decoder(source, inner, pull_gzip, gzip, release_gzip);
+}
+
+static uint32_t unit_at(Slice bytes, size_t at, bool big_endian)
+{
+    if (at + 2 > bytes.size)
+        return 0;
+    return (uint32_t)(unsigned char)bytes.data[at + !big_endian] << 8 | (unsigned char)bytes.data[at + big_endian];
+}
+
+static size_t pull_utf16(Source *source, char *into, size_t capacity, bool big_endian)
+{
+    Slice input = source_peek(source->inner, 4);
+    /* Leave the last unit for the next pull, unless it is the last of all: it may be half a pair. */
+    size_t lookahead = source->inner->at_end ? 2 : 4;
+    size_t at = 0, size = 0;
+    for (; at + lookahead <= input.size && size + UTF8_LONGEST <= capacity; at += 2) {
+        uint32_t unit = unit_at(input, at, big_endian), next = unit_at(input, at + 2, big_endian);
+        if (utf16_is_pair(unit, next)) {
+            unit = utf16_join(unit, next);
+            at += 2;
+        }
+        size += utf8_encode(unit, into + size);
+    }
+    source_consume(source->inner, at);
+    return size;
+}
+
+static size_t pull_utf16_big(Source *source, char *into, size_t capacity)
+{
+    return pull_utf16(source, into, capacity, true);
+}
+
+static size_t pull_utf16_little(Source *source, char *into, size_t capacity)
+{
+    return pull_utf16(source, into, capacity, false);
+}
+
+static bool is_ascii_in_utf16(Slice head, bool big_endian)
+{
+    head = slice_head(head, (size_t)UTF16_EVIDENCE * 2);
+    for (size_t at = 0; at < head.size; at += 2) {
+        uint32_t unit = unit_at(head, at, big_endian);
+        if (unit == 0 || unit >= 0x80)
+            return false;
+    }
+    return head.size > 0;
+}
+
+Source *decode_text(Source *decoder, Source *inner)
+{
+    Slice head = source_peek(inner, (size_t)UTF16_EVIDENCE * 2), text = head;
+    SourcePull *pull = NULL;
+    if (slice_cut_prefix(&text, "\xff\xfe") || is_ascii_in_utf16(head, false))
+        pull = pull_utf16_little;
+    else if (slice_cut_prefix(&text, "\xfe\xff") || is_ascii_in_utf16(head, true))
+        pull = pull_utf16_big;
+    else
+        slice_cut_prefix(&text, "\xef\xbb\xbf");
+    source_consume(inner, head.size - text.size);
+    if (!pull)
+        return inner;
+    source_init_decoder(decoder, inner, pull, NULL, NULL);
+    return decoder;
+}

@@ -1,0 +1,27 @@
+#include "base/key_table.h"
+
+uint32_t key_table_find(const KeyTable *table, uint64_t key)
+{
+    HashProbe probe = hash_index_probe(&table->index, hash_integer(key));
+    for (uint32_t number; (number = hash_index_next(&table->index, &probe)) != NONE;)
+        if (table->keys.items[number] == key)
+            return number;
+    return NONE;
+}
+
+uint32_t key_table_add(KeyTable *table, uint64_t key)
+{
+    uint32_t number = key_table_find(table, key);
+    if (number == NONE) {
+        number = (uint32_t)table->keys.count;
+        VECTOR_PUSH(&table->keys, key);
+        hash_index_add(&table->index, hash_integer(key), number);
+    }
+    return number;
+}
+
+void key_table_release(KeyTable *table)
+{
+    VECTOR_RELEASE(&table->keys);
+    hash_index_release(&table->index);
+}

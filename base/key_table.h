@@ -1,0 +1,19 @@
+/* Numbers 64-bit keys 0, 1, 2... in the order they are first seen, so that a file's arbitrary ids, or pairs of ids,
+ * can index a plain array. A zeroed table is empty and ready. */
+#ifndef BASE_KEY_TABLE_H
+#define BASE_KEY_TABLE_H
+
+#include "base/hash_index.h"
+
+typedef struct {
+    VECTOR(uint64_t) keys;
+    HashIndex index;
+} KeyTable;
+
+/* The key's number, or NONE. */
+uint32_t key_table_find(const KeyTable *table, uint64_t key);
+/* The key's number. It equals the table's previous count exactly when the key is new. */
+uint32_t key_table_add(KeyTable *table, uint64_t key);
+void key_table_release(KeyTable *table);
+
+#endif

@@ -1,0 +1,25 @@
+/* Allocation that does not fail, and a count of what is in use.
+ *
+ * When the system refuses, the program ends with a message and exit 2. In exchange, a count read from a file must be
+ * checked against the bytes that are really there before it sizes anything. Free these blocks only with memory_free. */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+__attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
+/* Every byte is 0xff, so an array of ids starts out as all NONE. */
+__attribute__((returns_nonnull)) void *memory_nones(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
+void memory_free(void *block);
+
+/* Bytes that this thread holds. Counting in the allocator lets --max-memory cover a reader's scratch tables too. */
+size_t memory_in_use(void);
+
+/* Ends the program as a failed allocation does; for libraries that report one. */
+_Noreturn void memory_exhausted(void);
+
+#endif

@@ -1,0 +1,192 @@
+#include "base/slice.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_NUMBER = 400, LONGEST_COMPARED = 64 };
+
+size_t slice_find_last_byte(Slice slice, char byte)
+{
+    for (size_t i = slice.size; i-- > 0;)
+        if (slice.data[i] == byte)
+            return i;
+    return NOT_FOUND;
+}
+
+size_t slice_find(Slice slice, Slice needle)
+{
+    if (needle.size == 0)
+        return 0;
+    for (size_t at = 0; at + needle.size <= slice.size; at++) {
+        size_t skip = slice_find_byte((Slice){slice.data + at, slice.size - at - needle.size + 1}, needle.data[0]);
+        if (skip == NOT_FOUND)
+            break;
+        at += skip;
+        if (memcmp(slice.data + at, needle.data, needle.size) == 0)
+            return at;
+    }
+    return NOT_FOUND;
+}
+
+size_t slice_find_last(Slice slice, Slice needle)
+{
+    if (needle.size == 0 || needle.size > slice.size)
+        return NOT_FOUND;
+    for (size_t at = slice.size - needle.size + 1; at-- > 0;)
+        if (slice.data[at] == needle.data[0] && memcmp(slice.data + at, needle.data, needle.size) == 0)
+            return at;
+    return NOT_FOUND;
+}
+
+bool slice_contains(Slice slice, const char *needle)
+{
+    return slice_find(slice, slice_of(needle)) != NOT_FOUND;
+}
+
+int slice_compare(Slice a, Slice b)
+{
+    size_t common = a.size < b.size ? a.size : b.size;
+    int order = common ? memcmp(a.data, b.data, common) : 0;
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+static Slice trim_start(Slice slice)
+{
+    size_t start = 0;
+    while (start < slice.size && is_blank(slice.data[start]))
+        start++;
+    return slice_from(slice, start);
+}
+
+Slice slice_trim_end(Slice slice)
+{
+    while (slice.size && is_blank(slice.data[slice.size - 1]))
+        slice.size--;
+    return slice;
+}
+
+Slice slice_trim(Slice slice)
+{
+    return slice_trim_end(trim_start(slice));
+}
+
+Slice slice_base_name(Slice path)
+{
+    size_t start = path.size;
+    while (start && path.data[start - 1] != '/' && path.data[start - 1] != '\\')
+        start--;
+    return slice_from(path, start);
+}
+
+bool slice_cut_prefix(Slice *slice, const char *prefix)
+{
+    if (!slice_starts(*slice, prefix))
+        return false;
+    *slice = slice_from(*slice, strlen(prefix));
+    return true;
+}
+
+bool slice_cut_suffix(Slice *slice, const char *suffix)
+{
+    if (!slice_ends(*slice, suffix))
+        return false;
+    slice->size -= strlen(suffix);
+    return true;
+}
+
+Slice slice_take_until(Slice *rest, char separator)
+{
+    Slice taken = slice_head(*rest, slice_find_byte(*rest, separator));
+    *rest = slice_from(*rest, taken.size + 1);
+    return taken;
+}
+
+Slice slice_take_word(Slice *rest)
+{
+    Slice text = trim_start(*rest);
+    size_t size = 0;
+    while (size < text.size && !is_blank(text.data[size]))
+        size++;
+    *rest = slice_from(text, size);
+    return slice_head(text, size);
+}
+
+bool slice_to_unsigned(Slice slice, uint64_t *value)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < slice.size; i++) {
+        if (!is_digit(slice.data[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
+            __builtin_add_overflow(sum, (uint64_t)(slice.data[i] - '0'), &sum))
+            return false;
+    }
+    *value = sum;
+    return slice.size > 0;
+}
+
+bool slice_to_hex(Slice slice, uint64_t *value)
+{
+    slice_cut_prefix(&slice, "0x");
+    uint64_t sum = 0;
+    for (size_t i = 0; i < slice.size; i++) {
+        char c = slice.data[i];
+        if (!is_hex_digit(c) || sum >> 60)
+            return false;
+        sum = sum << 4 | (uint64_t)(is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
+    }
+    *value = sum;
+    return slice.size > 0;
+}
+
+bool slice_to_number(Slice slice, double *value)
+{
+    uint64_t whole;
+    if (slice_to_unsigned(slice, &whole)) {
+        *value = (double)whole;
+        return true;
+    }
+    char text[LONGEST_NUMBER + 1];
+    if (slice.size == 0 || slice.size > LONGEST_NUMBER)
+        return false;
+    memcpy(text, slice.data, slice.size);
+    text[slice.size] = '\0';
+    /* strtod would also take hex, "inf" and leading blanks. */
+    if (strspn(text, "0123456789+-.eE") != slice.size)
+        return false;
+    char *end;
+    *value = strtod(text, &end);
+    return end == text + slice.size && isfinite(*value);
+}
+
+size_t slice_distance(Slice a, Slice b)
+{
+    a = slice_head(a, LONGEST_COMPARED);
+    b = slice_head(b, LONGEST_COMPARED);
+    size_t row[LONGEST_COMPARED + 1];
+    for (size_t j = 0; j <= LONGEST_COMPARED; j++)
+        row[j] = j;
+    for (size_t i = 0; i < a.size; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < b.size; j++) {
+            size_t replace = diagonal + (tolower((unsigned char)a.data[i]) != tolower((unsigned char)b.data[j]));
+            size_t insert_or_delete = (row[j] < row[j + 1] ? row[j] : row[j + 1]) + 1;
+            diagonal = row[j + 1];
+            row[j + 1] = replace < insert_or_delete ? replace : insert_or_delete;
+        }
+    }
+    return row[b.size];
+}
+
+const char *slice_nearest(Slice word, const char *const *candidates, size_t count)
+{
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = slice_distance(word, slice_of(candidates[i]));
+        if (distance < least) {
+            least = distance;
+            nearest = candidates[i];
+        }
+    }
+    return nearest;
+}

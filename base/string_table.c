@@ -1,0 +1,55 @@
+#include "base/string_table.h"
+
+enum { BLOCK_SIZE = 64 << 10 };
+
+static StringId find(const StringTable *table, Slice text, uint32_t hash)
+{
+    HashProbe probe = hash_index_probe(&table->index, hash);
+    for (StringId id; (id = hash_index_next(&table->index, &probe)) != NONE;)
+        if (slice_equal(table->strings.items[id], text))
+            return id;
+    return NONE;
+}
+
+StringId string_table_find(const StringTable *table, Slice text)
+{
+    return find(table, text, (uint32_t)hash_bytes(text));
+}
+
+static Slice keep_copy(StringTable *table, Slice text)
+{
+    if (text.size >= table->spare_size) {
+        table->spare_size = text.size < BLOCK_SIZE ? BLOCK_SIZE : text.size + 1;
+        table->spare = memory_alloc(table->spare_size, 1);
+        VECTOR_PUSH(&table->blocks, table->spare);
+    }
+    char *copy = table->spare;
+    if (text.size)
+        memcpy(copy, text.data, text.size);
+    copy[text.size] = '\0';
+    table->spare += text.size + 1;
+    table->spare_size -= text.size + 1;
+    return (Slice){copy, text.size};
+}
+
+StringId string_table_add(StringTable *table, Slice text)
+{
+    uint32_t hash = (uint32_t)hash_bytes(text);
+    StringId id = find(table, text, hash);
+    if (id == NONE) {
+        id = (StringId)table->strings.count;
+        VECTOR_PUSH(&table->strings, keep_copy(table, text));
+        hash_index_add(&table->index, hash, id);
+    }
+    return id;
+}
+
+void string_table_release(StringTable *table)
+{
+    for (size_t i = 0; i < table->blocks.count; i++)
+        memory_free(table->blocks.items[i]);
+    VECTOR_RELEASE(&table->blocks);
+    VECTOR_RELEASE(&table->strings);
+    hash_index_release(&table->index);
+    *table = (StringTable){0};
+}
