@@ -1,0 +1,71 @@
+/* One view of a profile: one metric, narrowed to some threads, functions and time, with samples that are not work set
+ * aside. Its nodes are the profile's stacks. It borrows the profile, and knows no runtime: what is set aside is told to
+ * it. */
+#ifndef MODEL_CALL_TREE_H
+#define MODEL_CALL_TREE_H
+
+#include "base/pattern.h"
+#include "model/profile.h"
+
+/* A metric, weighed by its values or by its counts. The second is what `--metric=samples` gives. */
+typedef struct {
+    MetricId metric;
+    bool by_count;
+} Measure;
+
+/* A zeroed filter keeps everything. The patterns are borrowed. */
+typedef struct {
+    Pattern *thread;           /* matches a thread's name or process */
+    Pattern *focus;            /* keeps stacks that have a function whose name or file matches */
+    Pattern *ignore;           /* drops them */
+    double since_ns, until_ns; /* from each run's first sample; an until_ns of 0 is the end */
+} Filter;
+
+typedef struct {
+    const Profile *profile;
+    const Metric *metric;
+    Measure measure;
+    Filter filter;
+    double *weights, *counts; /* by SampleId; both 0 for a sample that is not in the view */
+    bool *threads;            /* by ThreadId: whether the filter keeps it */
+    double whole;             /* of the metric, before anything was filtered or set aside */
+    double analyzed;          /* of the view. These two sum absolute values */
+    double samples;           /* observations in the view, if the metric's counts are known */
+} CallTree;
+
+typedef struct {
+    double self, total;
+} Cost;
+
+/* `name` is one of the file's own, "samples", or NULL for the default. */
+bool measure_find(const Profile *profile, const char *name, Measure *measure, Error *error);
+/* Appends every name that measure_find takes. They last as long as the profile. */
+void measure_list(const Profile *profile, TextVector *names);
+
+/* Fails if the filter cannot apply, or keeps nothing. Release the tree either way. */
+bool call_tree_init(CallTree *tree, const Profile *profile, Measure measure, const Filter *filter, Error *error);
+void call_tree_release(CallTree *tree);
+
+/* Takes the flagged samples, by SampleId, out of the view, and returns their weight. */
+double call_tree_set_aside(CallTree *tree, const bool *flagged);
+
+const char *call_tree_metric_name(const CallTree *tree);
+Unit call_tree_unit(const CallTree *tree);
+/* A weight as a fraction of what is analyzed. */
+double call_tree_share(const CallTree *tree, double weight);
+/* Two standard errors of a share; 0 if the number of samples is not known. */
+double call_tree_margin(const CallTree *tree, double share);
+
+static inline bool call_tree_has(const CallTree *tree, SampleId sample)
+{
+    return tree->weights[sample] != 0 || tree->counts[sample] != 0;
+}
+
+/* Whether a stretch of a track overlaps the filter's time range, on a thread that the filter keeps. */
+bool call_tree_covers(const CallTree *tree, TrackId track, int64_t start_ns, int64_t end_ns);
+
+/* The caller frees these with memory_free. A recursive function counts once a sample in its total. */
+Cost *call_tree_stack_costs(const CallTree *tree);                             /* by StackId */
+Cost *call_tree_function_costs(const CallTree *tree, const Cost *stack_costs); /* by FunctionId */
+
+#endif

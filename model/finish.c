@@ -1,0 +1,150 @@
+#include "model/finish.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+
+int64_t time_from_ns(double nanoseconds)
+{
+    static const double LATEST = 0x1p62 - 1024;
+    if (isnan(nanoseconds))
+        return 0;
+    double held = nanoseconds > LATEST ? LATEST : nanoseconds < -LATEST ? -LATEST : nanoseconds;
+    return (int64_t)(held + (held < 0 ? -0.5 : 0.5));
+}
+
+static bool is_too_deep(const Profile *profile)
+{
+    size_t count = profile_stack_count(profile);
+    if (count <= LIMIT_DEPTH)
+        return false;
+    uint32_t *depths = memory_alloc(count, sizeof *depths);
+    bool too_deep = false;
+    for (StackId stack = 0; stack < count && !too_deep; stack++) {
+        StackId caller = profile_caller(profile, stack);
+        depths[stack] = caller == NONE ? 1 : depths[caller] + 1;
+        too_deep = depths[stack] > LIMIT_DEPTH;
+    }
+    memory_free(depths);
+    return too_deep;
+}
+
+/* What orders a span or a marker; `row` breaks ties, and so keeps the file's order. */
+typedef struct {
+    int64_t start_ns;
+    TrackId track;
+    uint32_t row;
+} Place;
+
+static int compare_places(const void *left, const void *right)
+{
+    const Place *a = left, *b = right;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    return compare_numbers(a->row, b->row);
+}
+
+static Place span_place(const void *rows, uint32_t row)
+{
+    const Span *span = (const Span *)rows + row;
+    return (Place){span->start_ns, span->track, row};
+}
+
+static Place marker_place(const void *rows, uint32_t row)
+{
+    const Marker *marker = (const Marker *)rows + row;
+    return (Place){marker->start_ns, marker->track, row};
+}
+
+typedef Place PlaceOf(const void *rows, uint32_t row);
+
+static bool is_sorted(const void *rows, size_t count, PlaceOf *place_of)
+{
+    for (uint32_t row = 1; row < count; row++) {
+        Place a = place_of(rows, row - 1), b = place_of(rows, row);
+        if (a.track != b.track ? a.track > b.track : a.start_ns > b.start_ns)
+            return false;
+    }
+    return true;
+}
+
+/* Deals the rows out to their tracks, which nearly always leaves each in time order; sorts those that are not. */
+static Place *sorted_places(const void *rows, size_t count, size_t tracks, PlaceOf *place_of)
+{
+    Place *places = memory_alloc(count, sizeof *places);
+    size_t *ends = memory_zeroed(tracks + 1, sizeof *ends);
+    for (uint32_t row = 0; row < count; row++)
+        ends[place_of(rows, row).track + 1]++;
+    for (size_t track = 1; track < tracks; track++)
+        ends[track] += ends[track - 1];
+    for (uint32_t row = 0; row < count; row++) {
+        Place place = place_of(rows, row);
+        places[ends[place.track]++] = place;
+    }
+    for (size_t track = 0, first = 0; track < tracks; first = ends[track++]) {
+        size_t at = first + 1;
+        while (at < ends[track] && places[at - 1].start_ns <= places[at].start_ns)
+            at++;
+        if (at < ends[track])
+            vector_sort(places + first, ends[track] - first, sizeof *places, compare_places);
+    }
+    memory_free(ends);
+    return places;
+}
+
+static void sort_timeline(void *rows, size_t count, size_t row_size, size_t tracks, PlaceOf *place_of)
+{
+    if (is_sorted(rows, count, place_of))
+        return;
+    Place *places = sorted_places(rows, count, tracks, place_of);
+    char *unsorted = memcpy(memory_alloc(count, row_size), rows, count * row_size);
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)rows + i * row_size, unsorted + places[i].row * row_size, row_size);
+    memory_free(unsorted);
+    memory_free(places);
+}
+
+static bool has_weight(const Metric *metric)
+{
+    for (size_t i = 0; i < metric->samples.count; i++)
+        if (metric->samples.items[i].value != 0)
+            return true;
+    return false;
+}
+
+/* Falls back on another metric when the file's own default is empty, as a heap's live bytes may be. */
+static bool settle_default_metric(Profile *profile)
+{
+    if (profile->default_metric < profile->metrics.count &&
+        has_weight(&profile->metrics.items[profile->default_metric]))
+        return true;
+    for (MetricId id = (MetricId)profile->metrics.count; id-- > 0;) {
+        if (has_weight(&profile->metrics.items[id])) {
+            profile->default_metric = id;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool profile_finish(Profile *profile, Error *error)
+{
+    if (profile->has_bad_weight)
+        return FAIL(error, "a sample's weight is negative, too large or not a number; record the profile again");
+    if (!settle_default_metric(profile))
+        return FAIL(error, "it holds no samples; record again while the program is under load");
+    if (is_too_deep(profile))
+        return FAIL(error, "a stack is deeper than the limit of %d frames; check the file", LIMIT_DEPTH);
+
+    int64_t start_ns = INT64_MAX;
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        Metric *metric = &profile->metrics.items[i];
+        sort_timeline(metric->spans.items, metric->spans.count, sizeof(Span), profile->tracks.count, span_place);
+        for (size_t at = 0; at < metric->spans.count; at++)
+            if (metric->spans.items[at].start_ns < start_ns)
+                start_ns = metric->spans.items[at].start_ns;
+    }
+    profile_current_run(profile)->start_ns = start_ns == INT64_MAX ? 0 : start_ns;
+    sort_timeline(profile->markers.items, profile->markers.count, sizeof(Marker), profile->tracks.count, marker_place);
+    return true;
+}

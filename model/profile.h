@@ -1,0 +1,267 @@
+/* What a profiler recorded: append-only, interned tables with integer ids. Readers fill it; everything else reads it.
+ *
+ * Nothing here is derived: totals live in a CallTree. Memory follows the number of distinct stacks, because equal
+ * samples are merged. Only the timeline (tracks, spans, markers) grows with the length of a recording, and it is
+ * capped. The profile owns all of its tables and strings. */
+#ifndef MODEL_PROFILE_H
+#define MODEL_PROFILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/string_table.h"
+#include "base/trie.h"
+#include "base/vector.h"
+
+typedef uint32_t RunId, FunctionId, FrameId, StackId, ThreadId, MetricId, SampleId, TrackId;
+
+/* The empty string has this id in every profile, so a zeroed StringId means "not known". */
+enum { NO_STRING = 0 };
+
+/* Spans and markers, in all. */
+enum { TIMELINE_LIMIT = 4000000 };
+
+/* One input. */
+typedef struct {
+    StringId file;
+    const char *format;    /* the reader's name; a string constant */
+    const char *runtime;   /* a rule pack's name, if the format itself implies one; a string constant, or NULL */
+    double duration_ns;    /* 0 if not known */
+    int64_t start_ns;      /* of the first span; profile_finish sets it */
+    bool has_clock;        /* span times are real; otherwise they are weights laid end to end, and show only order */
+    bool has_states;       /* the profiler told running from waiting */
+    bool stacks_estimated; /* the file held only a call graph, and the stacks are guessed from its edges */
+    bool cut_short;
+} Run;
+
+enum {
+    FUNCTION_UNRESOLVED = 1, /* the profiler found no name: this one is a placeholder or an address */
+    FUNCTION_KERNEL = 2,
+    FUNCTION_NATIVE = 4,
+    FUNCTION_JIT = 8
+};
+
+/* A function is its name, file, module and flags. Where the file gives a column, the position counts too: that tells
+ * anonymous functions apart, within a run only. */
+typedef struct {
+    StringId name; /* bare: no offset, annotation, argument list, file or line */
+    StringId file, module;
+    uint32_t line, column; /* where it starts, from 1; 0 if not known */
+    uint32_t flags;
+} Function;
+
+/* A function as a reader has it, before interning. Leave out what is not known. */
+typedef struct {
+    Slice name, file, module;
+    uint32_t line, column, flags;
+} FunctionText;
+
+typedef struct {
+    FunctionId function;
+    uint32_t line; /* being executed, from 1; 0 if not known */
+    bool inlined;
+} Frame;
+
+/* Threads of one name are one thread. Keep ids that change on every run out of the name. */
+typedef struct {
+    StringId name, process;
+} Thread;
+
+typedef enum {
+    STATE_RUNNING, /* or not known */
+    STATE_WAITING, /* for I/O, a lock, a timer or more work */
+    STATE_STALLED, /* runnable, but waiting for the interpreter lock */
+    STATE_GC,      /* paused for, or running, the collector, where no frame shows it */
+    STATE_IDLE     /* the format says that this is no work at all */
+} SampleState;
+
+typedef struct {
+    ThreadId thread;
+    StackId stack;  /* NONE for a sample with no frames */
+    uint8_t state;  /* a SampleState */
+    bool truncated; /* the profiler lost the outermost frames */
+    double value;   /* in the metric's unit */
+    double count;   /* observations, which say how noisy a share is */
+} Sample;
+
+/* One real thread of one run. Order means something only within a track. */
+typedef struct {
+    RunId run;
+    ThreadId thread;
+} Track;
+
+/* A stretch of time that one track spent in one sample's stack and state. */
+typedef struct {
+    int64_t start_ns, end_ns;
+    double value; /* its part of the sample's value */
+    float count;  /* and of its count */
+    SampleId sample;
+    TrackId track;
+} Span;
+
+typedef enum { UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES } Unit;
+typedef enum { KIND_CPU, KIND_WALL, KIND_ALLOC, KIND_HEAP, KIND_LOCK, KIND_OTHER, KIND_COUNT } MetricKind;
+
+typedef enum {
+    COUNTS_UNKNOWN,   /* Sample.count means nothing */
+    COUNTS_ESTIMATED, /* good enough to judge noise by: a lower bound, or weight divided by period */
+    COUNTS_EXACT
+} Counts;
+
+typedef struct {
+    Unit unit;
+    MetricKind kind;
+    Counts counts;
+    bool
+        kind_guessed; /* the file does not say what it measures. Time of either kind is KIND_CPU until analysis tells */
+    bool is_signed;   /* negative values are legal: a difference between two profiles */
+} MetricType;
+
+/* What to add to a function's total, as summed from estimated stacks, to get the exact total that the file gave. */
+typedef struct {
+    FunctionId function;
+    double value, count;
+} TotalCorrection;
+
+/* Something measured, with its samples. */
+typedef struct {
+    StringId name;
+    MetricType type;
+    VECTOR(Sample) samples;
+    VECTOR(Span) spans; /* empty if order is unknown; by track, then time, once the profile is finished */
+    VECTOR(TotalCorrection) corrections;
+    HashIndex sample_index;
+} Metric;
+
+typedef struct {
+    StringId key, value;
+} MarkerField;
+
+/* An event that was traced, not sampled. Rule packs say what its name means. */
+typedef struct {
+    int64_t start_ns, end_ns; /* on the clock of its run's spans */
+    TrackId track;
+    StringId name;
+    StackId stack;                     /* NONE if not known */
+    uint32_t first_field, field_count; /* in Profile.marker_fields */
+} Marker;
+
+/* Damage that was worked around. */
+typedef struct {
+    const char *code; /* a string constant; permanent, like an analyzer's id */
+    StringId message;
+    size_t count;
+} Warning;
+
+typedef struct {
+    StringTable strings;
+    VECTOR(Run) runs;
+    VECTOR(Function) functions;
+    VECTOR(Frame) frames;
+    Trie stacks; /* a stack is its caller's stack and a frame; a label is a FrameId */
+    VECTOR(Thread) threads;
+    VECTOR(Metric) metrics;
+    MetricId default_metric;
+    VECTOR(Track) tracks;
+    VECTOR(Marker) markers; /* by track, then start, once the profile is finished */
+    VECTOR(MarkerField) marker_fields;
+    size_t timeline_size;
+    bool timeline_dropped; /* it passed TIMELINE_LIMIT, so there are no spans or markers */
+    VECTOR(Warning) warnings;
+    HashIndex function_index, frame_index, thread_index;
+    bool has_bad_weight;
+} Profile;
+
+void profile_init(Profile *profile);
+void profile_release(Profile *profile);
+
+/* --- Building. Each returns the id of an equal row, if there is one. --- */
+
+StringId profile_add_string(Profile *profile, Slice text);
+FunctionId profile_add_function(Profile *profile, const FunctionText *text);
+FrameId profile_add_frame(Profile *profile, FunctionId function, uint32_t line, bool inlined);
+ThreadId profile_add_thread(Profile *profile, Slice name, Slice process);
+/* Metrics are equal when their names, units and kinds are. The first is the default until a reader says otherwise. */
+MetricId profile_add_metric(Profile *profile, Slice name, MetricType type);
+
+static inline StackId profile_add_stack(Profile *profile, StackId caller, FrameId frame)
+{
+    return trie_add(&profile->stacks, caller, frame);
+}
+
+/* Adds to an equal sample's value and count. A weight that is not finite, or is negative in an unsigned metric, makes
+ * profile_finish fail. */
+SampleId profile_add_sample(Profile *profile, MetricId metric, Sample sample);
+
+/* A new track in the latest run. */
+TrackId profile_add_track(Profile *profile, ThreadId thread);
+/* Adds the sample, whose thread is the track's, and a span for it. */
+void profile_add_timed_sample(Profile *profile, MetricId metric, Sample sample, TrackId track, int64_t start_ns,
+                              int64_t end_ns);
+/* Fills in the marker's first_field and field_count. */
+void profile_add_marker(Profile *profile, Marker marker, const MarkerField *fields, size_t field_count);
+/* Makes room for spans or markers. False when the timeline has passed its limit, and so has been dropped. */
+bool profile_extend_timeline(Profile *profile, size_t size);
+
+/* Warnings with one code and message are one, and their counts add up. A count of 0 adds nothing. */
+void profile_warn(Profile *profile, const char *code, size_t count, const char *message);
+
+/* --- Reading. --- */
+
+/* Terminated, and valid until the profile is released. */
+static inline Slice profile_string(const Profile *profile, StringId id)
+{
+    return string_table_get(&profile->strings, id);
+}
+
+static inline size_t profile_stack_count(const Profile *profile)
+{
+    return profile->stacks.nodes.count;
+}
+
+static inline StackId profile_caller(const Profile *profile, StackId stack)
+{
+    return profile->stacks.nodes.items[stack].parent;
+}
+
+/* The innermost frame of a stack, and its function. */
+static inline const Frame *profile_frame_at(const Profile *profile, StackId stack)
+{
+    return &profile->frames.items[profile->stacks.nodes.items[stack].label];
+}
+
+static inline FunctionId profile_function_at(const Profile *profile, StackId stack)
+{
+    return profile_frame_at(profile, stack)->function;
+}
+
+static inline Slice profile_function_name(const Profile *profile, FunctionId function)
+{
+    return profile_string(profile, profile->functions.items[function].name);
+}
+
+static inline Slice profile_function_file(const Profile *profile, FunctionId function)
+{
+    return profile_string(profile, profile->functions.items[function].file);
+}
+
+/* The value of one of a marker's fields; NO_STRING if it has none. */
+StringId profile_marker_field(const Profile *profile, const Marker *marker, StringId key);
+
+/* The run that a reader is filling. */
+static inline Run *profile_current_run(Profile *profile)
+{
+    return &VECTOR_LAST(&profile->runs);
+}
+
+/* As the JSON output and the options spell them. */
+const char *unit_name(Unit unit);
+const char *metric_kind_name(MetricKind kind);
+
+static inline bool metric_kind_is_time(MetricKind kind)
+{
+    return kind == KIND_CPU || kind == KIND_WALL;
+}
+
+#endif
