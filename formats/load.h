@@ -1,0 +1,27 @@
+/* From paths to profiles: opens files, folders and standard input, undoes what wraps them, and merges what belongs
+ * together. */
+#ifndef FORMATS_LOAD_H
+#define FORMATS_LOAD_H
+
+#include "base/source.h"
+#include "model/profile.h"
+
+typedef VECTOR(Profile) ProfileList;
+
+typedef struct {
+    const char *format; /* a reader's name, or NULL to recognise each input */
+    const char *metric; /* becomes the default metric of each input that has it; may be NULL */
+    const char *kind;   /* corrects the default metric's kind; may be NULL */
+    bool keep_apart;    /* one profile for each input, rather than one for each thing measured */
+    Limits limits;
+    Progress progress;
+} LoadOptions;
+
+/* Appends at least one profile, or fails. "-" is standard input. Release the list either way. */
+bool load_paths(const TextVector *paths, const LoadOptions *options, ProfileList *profiles, Error *error);
+/* The same for bytes in memory. */
+bool load_bytes(Slice bytes, const char *name, const LoadOptions *options, ProfileList *profiles, Error *error);
+
+void profile_list_release(ProfileList *profiles);
+
+#endif

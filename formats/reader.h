@@ -1,0 +1,38 @@
+/* What a reader is. Each is one file that ends with its descriptor, and one row in formats/readers.c.
+ *
+ * A reader only translates. Compression, text encodings, junk around JSON, limits, bad weights and empty profiles are
+ * dealt with once, outside it. */
+#ifndef FORMATS_READER_H
+#define FORMATS_READER_H
+
+#include "base/source.h"
+#include "model/profile.h"
+
+enum { SNIFF_BYTES = 1 << 20 };
+
+typedef enum {
+    SYNTAX_BINARY, /* sees the bytes as they are; refused if cut short */
+    SYNTAX_JSON,   /* sees UTF-8 from the opening bracket on, and reads one value; refused if cut short */
+    SYNTAX_TEXT    /* sees UTF-8 from the start, and deals with junk lines and a cut end itself */
+} Syntax;
+
+typedef struct {
+    const char *name; /* for --input-format and the JSON output; permanent */
+    Syntax syntax;
+    /* Whether the first SNIFF_BYTES are of this format. Once it says yes, no other reader is tried. */
+    bool (*sniff)(Slice head);
+    /* Fills a profile that has one run and nothing else. To fail it sets source->error, without the file's name. */
+    void (*read)(Source *source, Profile *profile);
+} Reader;
+
+/* Adds the warning for lines that were not part of the profile. */
+void reader_warn_skipped(Profile *profile, size_t lines);
+/* Marks the run as cut short, and warns that it was read as far as it goes. */
+void reader_warn_cut_short(Profile *profile);
+
+/* Whether a line is blank or a Markdown code fence: something to pass over without counting it as skipped. */
+bool reader_is_filler(Slice line);
+/* For sniffing JSON: whether `"key"` and a colon occur in the head, at any depth. */
+bool reader_has_key(Slice head, const char *key);
+
+#endif

@@ -1,0 +1,152 @@
+#include "formats/readers.h"
+
+#include "base/decode.h"
+#include "model/finish.h"
+
+/* In the order they are tried, from the surest sign to the weakest. Keep a reader to a line. */
+// clang-format off
+#define READERS(ROW) \
+    /* magic numbers */ \
+    \
+    /* JSON, by its keys */ \
+    \
+    /* markup */ \
+    \
+    /* text with a header */ \
+    \
+    /* by their shape alone */ \
+    ROW(FOLDED_READER)
+// clang-format on
+
+#define DECLARATION(reader) extern const Reader reader;
+#define ADDRESS(reader) &(reader),
+READERS(DECLARATION)
+static const Reader *const TABLE[] = {READERS(ADDRESS)};
+
+/* Log lines may start with a bracket too. This many are tried as the start of the JSON. */
+enum { MOST_JSON_STARTS = 4 };
+
+void readers_list(TextVector *names)
+{
+    for (size_t i = 0; i < COUNT_OF(TABLE); i++)
+        VECTOR_PUSH(names, TABLE[i]->name);
+}
+
+const Reader *readers_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(TABLE); i++)
+        if (strcmp(TABLE[i]->name, name) == 0)
+            return TABLE[i];
+    return NULL;
+}
+
+static Slice peek_head(Source *source)
+{
+    return slice_head(source_peek(source, SNIFF_BYTES), SNIFF_BYTES);
+}
+
+/* `{"nodes":`, `[{"args":` or `[[{"name":`, with any blanks; but not `[INFO] started`. */
+static bool opens_json(Slice text)
+{
+    while (slice_cut_prefix(&text, "["))
+        text = slice_trim(text);
+    return slice_cut_prefix(&text, "{") && slice_starts(slice_trim(text), "\"");
+}
+
+/* A whole object on a short line, with more to come, is a structured log line rather than the profile. */
+static bool is_log_record(Slice line, Slice rest, const Reader *reader)
+{
+    return slice_starts(line, "{") && slice_ends(line, "}") && slice_trim(rest).size > 0 && !reader->sniff(line);
+}
+
+/* The offset of the first line on which the reader's JSON starts, or NOT_FOUND. */
+static size_t find_json(Slice head, const Reader *reader, size_t *lines_above)
+{
+    *lines_above = 0;
+    size_t starts = 0;
+    for (Slice rest = head; rest.size > 0 && starts < MOST_JSON_STARTS;) {
+        Slice line = slice_trim(slice_take_until(&rest, '\n'));
+        if (line.size > 0 && (line.data[0] == '{' || line.data[0] == '[')) {
+            size_t at = (size_t)(line.data - head.data);
+            if (opens_json(slice_from(head, at)) && !is_log_record(line, rest, reader)) {
+                if (reader->sniff(slice_from(head, at)))
+                    return at;
+                starts++;
+            }
+        }
+        *lines_above += !reader_is_filler(line);
+    }
+    return NOT_FOUND;
+}
+
+static bool recognises(const Reader *reader, Slice head)
+{
+    size_t lines_above;
+    return reader->syntax == SYNTAX_JSON ? find_json(head, reader, &lines_above) != NOT_FOUND : reader->sniff(head);
+}
+
+static void read_json(Source *source, const Reader *reader, Profile *profile)
+{
+    size_t skipped, start = find_json(peek_head(source), reader, &skipped);
+    if (start == NOT_FOUND)
+        start = skipped = 0;
+    source_consume(source, start);
+    reader->read(source, profile);
+    for (Slice line; source_ok(source) && source_line(source, &line);) {
+        if (opens_json(slice_trim(line)) && reader->sniff(slice_head(line, SNIFF_BYTES)))
+            error_set(source->error, "it holds several profiles, one after another; give each in a file of its own");
+        skipped += !reader_is_filler(line);
+    }
+    reader_warn_skipped(profile, skipped);
+}
+
+static void refuse_cut_short(Error *error)
+{
+    error_release(error);
+    error_set(error, "it is cut short: the compressed data stops before its end; ask for the whole file");
+}
+
+static bool read_with(Source *source, const Reader *reader, Slice file, Profile *profile)
+{
+    VECTOR_PUSH(&profile->runs, (Run){.file = profile_add_string(profile, file), .format = reader->name});
+    if (reader->syntax == SYNTAX_JSON)
+        read_json(source, reader, profile);
+    else
+        reader->read(source, profile);
+    if (source->cut_short && reader->syntax == SYNTAX_TEXT)
+        reader_warn_cut_short(profile);
+    else if (source->cut_short)
+        refuse_cut_short(source->error);
+    return source_ok(source) && profile_finish(profile, source->error);
+}
+
+static ReadResult refuse_unknown(Source *source)
+{
+    if (!source_ok(source))
+        return READ_FAILED;
+    if (source->cut_short) {
+        refuse_cut_short(source->error);
+        return READ_FAILED;
+    }
+    if (slice_trim(peek_head(source)).size == 0)
+        error_set(source->error, "it is empty; record the profile again, and let the profiler finish writing");
+    else
+        error_set(source->error,
+                  "it is not a profile in any format that flamelint knows; \"flamelint --help\" lists them");
+    return READ_NOT_A_PROFILE;
+}
+
+ReadResult readers_read(Source *source, const Reader *reader, Slice file, Profile *profile)
+{
+    /* No binary format starts with a byte order mark or with UTF-16 text, so this leaves those alone. */
+    Source decoder = {0};
+    Source *input = decode_text(&decoder, source);
+    for (size_t i = 0; !reader && i < COUNT_OF(TABLE); i++)
+        if (recognises(TABLE[i], peek_head(input)))
+            reader = TABLE[i];
+    ReadResult result = !reader                                   ? refuse_unknown(input)
+                        : read_with(input, reader, file, profile) ? READ_DONE
+                                                                  : READ_FAILED;
+    source_release(&decoder);
+    return result;
+}
