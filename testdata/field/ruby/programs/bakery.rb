@@ -42,7 +42,9 @@ module Overview
   def self.links = ROWS.map { |row| "/loaves?#{URI.encode_www_form(row)}" }
   def self.slots = Array.new(1100) { |i| (Time.utc(2025, 3, 1) + (i * 900)).strftime('%a %d %b %H:%M') }
   def self.checksums = (ROWS * 2).map { |row| Digest::SHA256.hexdigest(row.to_s) }
+  # rubocop:disable Style/RedundantSort -- the sort is the work
   def self.sizes = Array.new(35) { |i| ROWS.drop(i).sort_by { |row| row['grams'] }.first }
+  # rubocop:enable Style/RedundantSort
   def self.slugs = (ROWS * 5).map { |row| row['name'].downcase.gsub(/\W+/, '-') }
   def self.feed = Array.new(6) { JSON.parse(JSON.generate(ROWS)) }
 end
