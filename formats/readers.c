@@ -15,6 +15,7 @@
     /* text with a header */ \
     \
     /* by their shape alone */ \
+    ROW(PPROF_READER) \
     ROW(FOLDED_READER)
 // clang-format on
 
