@@ -1,0 +1,119 @@
+/* Writes folded stacks, with threads added together and frames spelled as py-spy spells them:
+ *
+ *     serve (app.py:12);render (views.py:40) 48 */
+#include "base/utf8.h"
+#include "formats/writer.h"
+
+/* The format has no escapes. A colon for a semicolon is what stackcollapse-perf.pl writes. */
+static void add_safe_text(Buffer *out, Slice text)
+{
+    while (text.size > 0) {
+        uint32_t character = utf8_take(&text);
+        bool is_control = character < ' ' || (character >= 0x7f && character < 0xa0);
+        buffer_add_code_point(out, character == ';' ? ':' : is_control ? '_' : character);
+    }
+}
+
+static void spell_frame(const Profile *profile, const Frame *frame, Buffer *out)
+{
+    Slice name = slice_trim(profile_function_name(profile, frame->function));
+    Slice file = profile_function_file(profile, frame->function);
+    /* At the start of a line this would make it a comment. */
+    if (slice_is(name, "#") || slice_starts(name, "# "))
+        buffer_add_byte(out, '_');
+    add_safe_text(out, name.size ? name : slice_of("[unknown]"));
+    if (file.size > 0) {
+        buffer_add_text(out, " (");
+        add_safe_text(out, file);
+        if (frame->line)
+            buffer_printf(out, ":%u", frame->line);
+        buffer_add_byte(out, ')');
+    }
+    if (profile->functions.items[frame->function].flags & FUNCTION_KERNEL)
+        buffer_add_text(out, "_[k]");
+}
+
+typedef struct {
+    StringTable texts;
+    StringId *by_frame;
+    double *sizes; /* by frame, with the separator */
+} Spellings;
+
+/* Stops, and fails, once the frames alone are too large. */
+static bool spell_frames(const Profile *profile, Spellings *spellings, Error *error)
+{
+    spellings->by_frame = memory_alloc(profile->frames.count, sizeof(StringId));
+    spellings->sizes = memory_alloc(profile->frames.count, sizeof(double));
+    double bytes = 0;
+    for (FrameId id = 0; id < profile->frames.count; id++) {
+        FunctionId function = profile->frames.items[id].function;
+        bytes +=
+            (double)(profile_function_name(profile, function).size + profile_function_file(profile, function).size);
+    }
+    if (!writer_check_size(bytes, error))
+        return false;
+    Buffer text = {0};
+    for (FrameId id = 0; id < profile->frames.count; id++) {
+        buffer_truncate(&text, 0);
+        spell_frame(profile, &profile->frames.items[id], &text);
+        spellings->by_frame[id] = string_table_add(&spellings->texts, buffer_slice(&text));
+        spellings->sizes[id] = (double)text.size + 1;
+    }
+    buffer_release(&text);
+    return true;
+}
+
+static bool check_size(const Profile *profile, const Spellings *spellings, const Cost *costs, Error *error)
+{
+    double *sizes = writer_stack_sizes(profile, spellings->sizes), bytes = 0;
+    for (StackId stack = 0; stack < profile_stack_count(profile); stack++)
+        bytes += costs[stack].self != 0 ? sizes[stack] : 0;
+    memory_free(sizes);
+    return writer_check_size(bytes, error);
+}
+
+static void write_line(const Spellings *spellings, const IdVector *frames, double weight, Buffer *out)
+{
+    for (size_t at = frames->count; at-- > 0;) {
+        buffer_add(out, string_table_get(&spellings->texts, spellings->by_frame[frames->items[at]]));
+        if (at > 0)
+            buffer_add_byte(out, ';');
+    }
+    buffer_add_byte(out, ' ');
+    writer_add_weight(out, weight);
+    buffer_add_byte(out, '\n');
+}
+
+static void write_lines(const CallTree *tree, const Spellings *spellings, const Cost *costs, Buffer *out)
+{
+    IdVector frames = {0};
+    for (StackId stack = 0; stack < profile_stack_count(tree->profile); stack++) {
+        if (costs[stack].self != 0) {
+            writer_frames_of(tree->profile, stack, &frames);
+            write_line(spellings, &frames, costs[stack].self, out);
+        }
+    }
+    VECTOR_RELEASE(&frames);
+    double stackless = 0;
+    for (SampleId id = 0; id < tree->metric->samples.count; id++)
+        stackless += tree->metric->samples.items[id].stack == NONE ? tree->weights[id] : 0;
+    if (stackless != 0)
+        write_line(spellings, &frames, stackless, out);
+}
+
+static bool write_folded(const CallTree *tree, Buffer *out, Error *error)
+{
+    Spellings spellings = {0};
+    Cost *costs = call_tree_stack_costs(tree);
+    bool ok = writer_check_unsigned(tree, error) && spell_frames(tree->profile, &spellings, error) &&
+              check_size(tree->profile, &spellings, costs, error);
+    if (ok)
+        write_lines(tree, &spellings, costs, out);
+    memory_free(costs);
+    string_table_release(&spellings.texts);
+    memory_free(spellings.by_frame);
+    memory_free(spellings.sizes);
+    return ok;
+}
+
+const Writer FOLDED_WRITER = {.name = "folded", .write = write_folded};
