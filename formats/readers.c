@@ -7,8 +7,10 @@
 // clang-format off
 #define READERS(ROW) \
     /* magic numbers */ \
+    ROW(STACKPROF_MARSHAL_READER) \
     \
     /* JSON, by its keys */ \
+    ROW(STACKPROF_READER) \
     \
     /* markup */ \
     \
