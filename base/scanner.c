@@ -248,6 +248,14 @@ bool scanner_key(Scanner *scanner, Slice *key)
     return !scanner->failed;
 }
 
+bool scanner_find(Scanner *scanner, const char *wanted)
+{
+    for (Slice key; scanner_key(scanner, &key); scanner_skip(scanner))
+        if (slice_is(key, wanted))
+            return true;
+    return false;
+}
+
 static inline const char *add_digits(const char *text, uint64_t *sum)
 {
     for (; is_digit(*text); text++)
@@ -327,6 +335,12 @@ int64_t scanner_integer(Scanner *scanner, int64_t if_null)
         fail_on_atom(scanner, atom, "a whole number");
     source_consume(scanner->source, atom.size);
     return value;
+}
+
+uint32_t scanner_position(Scanner *scanner, int first)
+{
+    int64_t value = scanner_integer(scanner, -1);
+    return value >= first && value < INT32_MAX ? (uint32_t)(value - first + 1) : 0;
 }
 
 bool scanner_boolean(Scanner *scanner)

@@ -35,6 +35,8 @@ char scanner_peek(Scanner *scanner);
 void scanner_object(Scanner *scanner);
 /* False at the end of the object. The key lasts until the next key is read, at any depth. */
 bool scanner_key(Scanner *scanner, Slice *key);
+/* Skips to the value of that key. False at the end of the object, so loop on it as on scanner_key. */
+bool scanner_find(Scanner *scanner, const char *wanted);
 void scanner_array(Scanner *scanner);
 /* False at the end of the array. */
 bool scanner_item(Scanner *scanner);
@@ -45,6 +47,8 @@ Slice scanner_string(Scanner *scanner);
 double scanner_number(Scanner *scanner, double if_null);
 /* Exact for 64 bits; values from 2^63 wrap, as ids may. A fraction is refused, unless it is zero. */
 int64_t scanner_integer(Scanner *scanner, int64_t if_null);
+/* A line or column, counted from 1 where the file counts from `first`. 0 for null and for what is out of range. */
+uint32_t scanner_position(Scanner *scanner, int first);
 bool scanner_boolean(Scanner *scanner);
 void scanner_skip(Scanner *scanner);
 /* The next value's JSON text, unparsed. Lasts until the scanner is next called. */

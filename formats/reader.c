@@ -12,6 +12,42 @@ void reader_warn_cut_short(Profile *profile)
     profile_current_run(profile)->cut_short = true;
 }
 
+void reader_refuse_damaged(Source *source, const char *format, ...)
+{
+    Buffer cause = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&cause, format, arguments);
+    va_end(arguments);
+    error_set(source->error, "it is damaged (%s); record the profile again", buffer_text(&cause));
+    buffer_release(&cause);
+}
+
+ThreadId reader_add_thread(Profile *profile, Slice name, Slice process, size_t number)
+{
+    Buffer numbered = {0};
+    buffer_printf(&numbered, "thread %zu", number);
+    ThreadId thread = profile_add_thread(profile, name.size ? name : buffer_slice(&numbered), process);
+    buffer_release(&numbered);
+    return thread;
+}
+
+void reader_set_clock(Profile *profile)
+{
+    int64_t start_ns = INT64_MAX, end_ns = INT64_MIN;
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const Metric *metric = &profile->metrics.items[i];
+        for (size_t at = 0; at < metric->spans.count; at++) {
+            const Span *span = &metric->spans.items[at];
+            start_ns = span->start_ns < start_ns ? span->start_ns : start_ns;
+            end_ns = span->end_ns > end_ns ? span->end_ns : end_ns;
+        }
+    }
+    Run *run = profile_current_run(profile);
+    run->has_clock = start_ns <= end_ns;
+    run->duration_ns = run->has_clock ? (double)(end_ns - start_ns) : 0;
+}
+
 bool reader_is_filler(Slice line)
 {
     line = slice_trim(line);

@@ -30,6 +30,14 @@ void reader_warn_skipped(Profile *profile, size_t lines);
 /* Marks the run as cut short, and warns that it was read as far as it goes. */
 void reader_warn_cut_short(Profile *profile);
 
+/* Sets the error for a file that parses, but whose parts do not fit together. */
+PRINTF_LIKE(2, 3) void reader_refuse_damaged(Source *source, const char *format, ...);
+
+/* A thread with no name is called "thread N", after its place in the file from 1. */
+ThreadId reader_add_thread(Profile *profile, Slice name, Slice process, size_t number);
+/* For a reader that has added its spans: says that their times are real, and takes the run's duration from them. */
+void reader_set_clock(Profile *profile);
+
 /* Whether a line is blank or a Markdown code fence: something to pass over without counting it as skipped. */
 bool reader_is_filler(Slice line);
 /* For sniffing JSON: whether `"key"` and a colon occur in the head, at any depth. */

@@ -11,6 +11,9 @@
     \
     /* JSON, by its keys */ \
     ROW(STACKPROF_READER) \
+    ROW(SPEEDSCOPE_READER) \
+    ROW(VERNIER_READER) \
+    ROW(FIREFOX_READER) \
     \
     /* markup */ \
     \
