@@ -7,6 +7,7 @@
 // clang-format off
 #define READERS(ROW) \
     /* magic numbers */ \
+    ROW(JFR_READER) \
     ROW(STACKPROF_MARSHAL_READER) \
     \
     /* JSON, by its keys */ \
