@@ -4,8 +4,12 @@
 
 #include "base/buffer.h"
 
-/* Demangles C++ and Rust, and drops an argument list, clone suffix and Rust hash. The result is in `symbol` or in
- * `scratch`. */
+/* Demangles C++ and Rust, and drops a return type, argument list, symbol version, clone suffix and Rust hash. A name
+ * that would be too dear to demangle stays mangled. The result is in `symbol` or in `scratch`. */
 Slice symbol_bare_name(Slice symbol, Buffer *scratch);
+
+/* If the symbol is a Java method in a spelling that no other language shares, such as `java/lang/Thread.run` or
+ * `Ljava/lang/Thread;::run`, replaces `name` with `java.lang.Thread.run`. */
+bool symbol_java_name(Slice symbol, Buffer *name);
 
 #endif
