@@ -21,6 +21,7 @@
     /* text with a header */ \
     \
     /* by their shape alone */ \
+    ROW(PERF_READER) \
     ROW(PPROF_READER) \
     ROW(FOLDED_READER)
 // clang-format on

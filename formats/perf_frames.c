@@ -1,0 +1,156 @@
+#include "formats/perf_frames.h"
+
+#include "formats/frame_text.h"
+#include "formats/perf_line.h"
+#include "formats/symbol.h"
+
+/* The default of kernel.perf_event_max_stack. */
+enum { LONGEST_CHAIN = 127 };
+
+uint32_t perf_frames_add(PerfFrames *frames, Slice line)
+{
+    uint32_t site = string_table_add(&frames->lines, line);
+    if (site == frames->sites.count)
+        VECTOR_PUSH(&frames->sites, (PerfSite){.source_line = NONE, .inlined = slice_ends(line, " (inlined)")});
+    return site;
+}
+
+void perf_frames_locate(PerfFrames *frames, uint32_t site, Slice source_line)
+{
+    PerfSite *located = &frames->sites.items[site];
+    if (located->count > 0)
+        return;
+    source_line = slice_trim(source_line);
+    located->inlined |= slice_cut_suffix(&source_line, " (inlined)");
+    located->source_line = string_table_add(&frames->places, source_line);
+}
+
+static bool is_kernel(Slice dso)
+{
+    static const char *const USER_MAPS[] = {"[vdso",  "[vsyscall", "[unknown]", "[heap]",
+                                            "[stack", "[anon",     "[JIT",      "[uprobes]"};
+    Slice base = slice_base_name(dso);
+    for (size_t i = 0; i < COUNT_OF(USER_MAPS); i++)
+        if (slice_starts(dso, USER_MAPS[i]))
+            return false;
+    return slice_starts(dso, "[") || slice_starts(base, "vmlinux") || slice_ends(base, ".ko") ||
+           slice_contains(base, ".ko.") || slice_starts(dso, "bpf_prog_");
+}
+
+static bool is_jit(Slice dso)
+{
+    Slice base = slice_base_name(dso);
+    return (slice_starts(base, "perf-") && slice_ends(base, ".map")) || slice_starts(base, "jitted-") ||
+           slice_starts(dso, "[JIT");
+}
+
+static FunctionText describe_module(Slice dso)
+{
+    slice_cut_suffix(&dso, " (deleted)");
+    if (is_jit(dso)) /* its name holds a process id */
+        return (FunctionText){.flags = FUNCTION_JIT};
+    if (dso.size == 0 || slice_is(dso, "[unknown]"))
+        return (FunctionText){0};
+    return (FunctionText){.module = dso, .flags = is_kernel(dso) ? FUNCTION_KERNEL : FUNCTION_NATIVE};
+}
+
+/* Code from a header is inlined into functions of other files. A function keeps the file it was first seen in, so that
+ * it stays one function, and has no line elsewhere. */
+static void place_frame(PerfFrames *frames, Slice place, FrameText *frame)
+{
+    uint32_t line = frame_text_cut_line(&place);
+    buffer_truncate(&frames->key, 0);
+    buffer_add(&frames->key, frame->function.module);
+    buffer_add_byte(&frames->key, '\n');
+    buffer_add(&frames->key, frame->function.name);
+    StringId function = string_table_add(&frames->functions, buffer_slice(&frames->key));
+    if (function == frames->files.count)
+        VECTOR_PUSH(&frames->files, line ? place : slice_of(""));
+    frame->function.file = frames->files.items[function];
+    frame->line = slice_equal(frame->function.file, place) ? line : 0;
+}
+
+static void add_frame(PerfFrames *frames, const PerfSite *site, Slice symbol, FrameText frame)
+{
+    if (symbol.size == 0 || slice_is(symbol, "[unknown]")) {
+        frame.function.name = slice_of("[unknown]");
+        frame.function.flags |= FUNCTION_UNRESOLVED;
+    } else if (frame.function.module.size > 0 || !frame_text_parse_jit(symbol, &frame, &frames->scratch)) {
+        frame.function.name = symbol_bare_name(symbol, &frames->scratch);
+        if (site->source_line != NONE)
+            place_frame(frames, string_table_get(&frames->places, site->source_line), &frame);
+    }
+    VECTOR_PUSH(&frames->frames, frame_text_add(frames->profile, &frame));
+}
+
+static PerfFrame parse_site(const PerfFrames *frames, uint32_t site)
+{
+    PerfFrame parsed = {0};
+    perf_parse_frame(string_table_get(&frames->lines, site), &parsed);
+    return parsed;
+}
+
+/* An inlined frame has no dso of its own: that is on the frame after it, at the same address. */
+static Slice find_dso(const PerfFrames *frames, const IdVector *chain, size_t at)
+{
+    enum { DEEPEST_INLINING = 100 };
+    uint64_t address = parse_site(frames, chain->items[at]).address;
+    for (size_t i = at; i < chain->count && i < at + DEEPEST_INLINING; i++) {
+        PerfFrame outer = parse_site(frames, chain->items[i]);
+        if (outer.address != address)
+            break;
+        if (!frames->sites.items[chain->items[i]].inlined)
+            return outer.dso;
+    }
+    return (Slice){0};
+}
+
+static void resolve(PerfFrames *frames, const IdVector *chain, size_t at)
+{
+    PerfSite *site = &frames->sites.items[chain->items[at]];
+    Slice symbol = parse_site(frames, chain->items[at]).symbol, dso = find_dso(frames, chain, at);
+    FrameText frame = {.function = describe_module(dso), .inlined = site->inlined};
+    site->first = (uint32_t)frames->frames.count;
+    /* perf-map-agent writes inlined Java calls as `outer->inner`. C++ has `operator->`, and a regex anything. */
+    bool has_inlines = frame.function.flags & FUNCTION_JIT && !slice_starts(symbol, "RegExp");
+    for (size_t arrow; has_inlines && (arrow = slice_find(symbol, slice_of("->"))) != NOT_FOUND; frame.inlined = true) {
+        add_frame(frames, site, slice_head(symbol, arrow), frame);
+        symbol = slice_from(symbol, arrow + strlen("->"));
+    }
+    add_frame(frames, site, symbol, frame);
+    site->count = (uint32_t)frames->frames.count - site->first;
+}
+
+StackId perf_frames_stack(PerfFrames *frames, const IdVector *chain)
+{
+    StackId stack = NONE;
+    for (size_t at = chain->count; at-- > 0;) {
+        PerfSite *site = &frames->sites.items[chain->items[at]];
+        if (site->count == 0)
+            resolve(frames, chain, at);
+        *(stack == NONE ? &site->was_outermost : &site->had_caller) = true;
+        for (uint32_t i = 0; i < site->count; i++)
+            stack = profile_add_stack(frames->profile, stack, frames->frames.items[site->first + i]);
+    }
+    return stack;
+}
+
+bool perf_frames_truncated(const PerfFrames *frames, const IdVector *chain)
+{
+    size_t walked = 0;
+    for (size_t i = 0; chain->count >= LONGEST_CHAIN && i < chain->count; i++)
+        walked += !frames->sites.items[chain->items[i]].inlined;
+    return walked == LONGEST_CHAIN;
+}
+
+void perf_frames_release(PerfFrames *frames)
+{
+    string_table_release(&frames->lines);
+    string_table_release(&frames->places);
+    string_table_release(&frames->functions);
+    VECTOR_RELEASE(&frames->sites);
+    VECTOR_RELEASE(&frames->frames);
+    VECTOR_RELEASE(&frames->files);
+    buffer_release(&frames->scratch);
+    buffer_release(&frames->key);
+}

@@ -1,0 +1,44 @@
+/* The distinct frame lines of a `perf script` file. A large file repeats a few thousand of them millions of times, so
+ * each is parsed once and afterwards found by its bytes. */
+#ifndef FORMATS_PERF_FRAMES_H
+#define FORMATS_PERF_FRAMES_H
+
+#include "model/profile.h"
+
+typedef struct {
+    uint32_t first, count; /* in PerfFrames.frames, outermost first; the count is 0 until a stack has used the line */
+    StringId source_line;  /* in PerfFrames.places, or NONE */
+    bool inlined;
+    bool was_outermost, had_caller;
+} PerfSite;
+
+/* A site is a line's id in `lines`. Zero all but the profile to start. */
+typedef struct {
+    Profile *profile;
+    StringTable lines, places;
+    VECTOR(PerfSite) sites;
+    IdVector frames;
+    StringTable functions; /* module and name, when there are source lines */
+    VECTOR(Slice) files;   /* of each of those */
+    Buffer scratch, key;
+} PerfFrames;
+
+/* The site of a line that has been added, or NONE. */
+static inline uint32_t perf_frames_find(const PerfFrames *frames, Slice line)
+{
+    return string_table_find(&frames->lines, line);
+}
+
+/* For a line that perf_parse_frame or perf_parse_trailer accepts. */
+uint32_t perf_frames_add(PerfFrames *frames, Slice line);
+/* For a line that perf_is_source_line accepts. */
+void perf_frames_locate(PerfFrames *frames, uint32_t site, Slice source_line);
+
+/* The stack of a call chain, which is leaf first. */
+StackId perf_frames_stack(PerfFrames *frames, const IdVector *chain);
+/* Whether the kernel stopped walking the chain at its limit. */
+bool perf_frames_truncated(const PerfFrames *frames, const IdVector *chain);
+
+void perf_frames_release(PerfFrames *frames);
+
+#endif
