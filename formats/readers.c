@@ -19,6 +19,8 @@
     /* markup */ \
     \
     /* text with a header */ \
+    ROW(PPROF_RAW_READER) \
+    ROW(PPROF_LEGACY_READER) \
     \
     /* by their shape alone */ \
     ROW(PERF_READER) \
