@@ -37,6 +37,8 @@ FrameId pprof_builder_frame(PprofBuilder *builder, FunctionText function, uint64
         } else if (is_go_source(function.file)) {
             /* The module is the one binary, whose path "go run" and "go test" change every time. */
             function.module = slice_of("");
+        } else if (symbol_java_name(function.name, &builder->scratch)) {
+            function.name = buffer_slice(&builder->scratch);
         } else {
             function.name = symbol_bare_name(function.name, &builder->scratch);
         }

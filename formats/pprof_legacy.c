@@ -166,9 +166,10 @@ static bool sort_line(Legacy *legacy, Slice line)
 {
     Shape shape = shape_of(line);
     if (shape != NO_SHAPE) {
-        if (legacy->shape != NO_SHAPE)
-            return FAIL(legacy->builder.source->error,
-                        "it holds several profiles, one after another; give each in a file of its own");
+        if (legacy->shape != NO_SHAPE) {
+            reader_refuse_several(legacy->builder.source);
+            return true;
+        }
         legacy->shape = shape;
         buffer_add(&legacy->header, line);
         return true;

@@ -48,8 +48,7 @@ static bool is_header_line(Slice line)
 static void sort_line(Raw *raw, Slice line)
 {
     if (raw->reached == MAPPINGS && slice_is(line, "Samples:")) {
-        error_set(raw->builder.source->error,
-                  "it holds several profiles, one after another; give each in a file of its own");
+        reader_refuse_several(raw->builder.source);
     } else if (raw->reached == HEADER && slice_is(line, "Samples:")) {
         raw->reached = TYPES;
     } else if (raw->reached == SAMPLES && slice_is(line, "Locations")) {

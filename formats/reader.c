@@ -23,6 +23,11 @@ void reader_refuse_damaged(Source *source, const char *format, ...)
     buffer_release(&cause);
 }
 
+void reader_refuse_several(Source *source)
+{
+    error_set(source->error, "it holds several profiles, one after another; give each in a file of its own");
+}
+
 ThreadId reader_add_thread(Profile *profile, Slice name, Slice process, size_t number)
 {
     Buffer numbered = {0};

@@ -32,6 +32,8 @@ void reader_warn_cut_short(Profile *profile);
 
 /* Sets the error for a file that parses, but whose parts do not fit together. */
 PRINTF_LIKE(2, 3) void reader_refuse_damaged(Source *source, const char *format, ...);
+/* Sets the error for a file in which a second profile follows the first. */
+void reader_refuse_several(Source *source);
 
 /* A thread with no name is called "thread N", after its place in the file from 1. */
 ThreadId reader_add_thread(Profile *profile, Slice name, Slice process, size_t number);

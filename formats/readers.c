@@ -104,7 +104,7 @@ static void read_json(Source *source, const Reader *reader, Profile *profile)
     reader->read(source, profile);
     for (Slice line; source_ok(source) && source_line(source, &line);) {
         if (opens_json(slice_trim(line)) && reader->sniff(slice_head(line, SNIFF_BYTES)))
-            error_set(source->error, "it holds several profiles, one after another; give each in a file of its own");
+            reader_refuse_several(source);
         skipped += !reader_is_filler(line);
     }
     reader_warn_skipped(profile, skipped);

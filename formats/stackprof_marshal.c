@@ -304,7 +304,7 @@ static void read_marshal(Source *source, Profile *profile)
                               take_string, take_integer, take_integers, skip_value};
     stackprof_read(&syntax, source, profile);
     if (source_ok(source) && sniff(source_peek(source, 256)))
-        error_set(source->error, "it holds several profiles, one after another; give each in a file of its own");
+        reader_refuse_several(source);
     string_table_release(&marshal.strings);
     VECTOR_RELEASE(&marshal.symbols);
     VECTOR_RELEASE(&marshal.objects);
