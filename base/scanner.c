@@ -8,9 +8,10 @@
 /* The scanner leans on the zero bytes after a source's buffer: a scan stops there, and only then asks for more. */
 
 enum {
-    LONGEST_ATOM = 400, /* a number, or true, false, null, NaN, Infinity */
-    EXACT_DIGITS = 15,  /* a double holds this many decimal digits exactly */
-    SAFE_DIGITS = 18    /* and an int64_t this many */
+    LONGEST_ATOM = 400,   /* a number, or true, false, null, NaN, Infinity */
+    LONGEST_GUESS = 1024, /* how far scanner_recall looks for a closing brace */
+    EXACT_DIGITS = 15,    /* a double holds this many decimal digits exactly */
+    SAFE_DIGITS = 18      /* and an int64_t this many */
 };
 
 void scanner_init(Scanner *scanner, Source *source)
@@ -233,10 +234,26 @@ Slice scanner_string(Scanner *scanner)
     return has_escapes ? unescape(text, &scanner->text) : text;
 }
 
+/* Takes a short key and its colon, if they are plain and wholly buffered. */
+static inline bool quick_key(Scanner *scanner, Slice *key)
+{
+    const char *text = cursor(scanner);
+    if (*text++ != '"' || scanner->source->end - scanner->source->start < sizeof scanner->short_key + 3)
+        return false;
+    const char *end = memchr(text, '"', sizeof scanner->short_key);
+    if (!end || end[1] != ':' || memchr(text, '\\', (size_t)(end - text)))
+        return false;
+    *key = (Slice){memcpy(scanner->short_key, text, sizeof scanner->short_key), (size_t)(end - text)};
+    source_consume(scanner->source, key->size + 3);
+    return true;
+}
+
 bool scanner_key(Scanner *scanner, Slice *key)
 {
     if (!next_member(scanner, '}'))
         return false;
+    if (quick_key(scanner, key))
+        return true;
     if (peek(scanner) != '"')
         fail_expecting(scanner, "a key");
     /* A copy, because reading the value may move the source's buffer. */
@@ -356,8 +373,11 @@ void scanner_integers(Scanner *scanner, IntegerVector *values, int64_t if_null)
 {
     for (scanner_array(scanner); scanner_item(scanner);) {
         const char *text = cursor(scanner), *end;
-        for (int64_t value; (end = quick_integer(text, &value)) && *end == ','; text = end + 1)
-            VECTOR_PUSH(values, value);
+        IntegerVector run = *values; /* a copy can stay in registers */
+        for (int64_t value; run.count < run.capacity && (end = quick_integer(text, &value)) && *end == ',';
+             text = end + 1)
+            run.items[run.count++] = value;
+        values->count = run.count;
         move_to(scanner, text);
         VECTOR_PUSH(values, scanner_integer(scanner, if_null));
     }
@@ -422,4 +442,21 @@ Slice scanner_raw(Scanner *scanner)
     Slice text = {cursor(scanner), size};
     source_consume(scanner->source, size);
     return text;
+}
+
+bool scanner_recall(Scanner *scanner, StringTable *seen, StringId *number)
+{
+    /* Only whole values are in `seen`, so if the text up to the first brace is there, it needs no parsing. */
+    Slice text = peek(scanner) == '{' ? slice_head(source_peek(scanner->source, 1), LONGEST_GUESS) : (Slice){"", 0};
+    text.size = slice_find_byte(text, '}') + 1;
+    *number = text.size ? string_table_find(seen, text) : NONE;
+    size_t known = seen->strings.count;
+    if (*number == NONE) {
+        text.size = pass_value(scanner, true);
+        text.data = cursor(scanner);
+        *number = string_table_add(seen, text);
+    }
+    if (*number < known)
+        source_consume(scanner->source, text.size);
+    return *number < known;
 }

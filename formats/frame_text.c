@@ -101,6 +101,21 @@ static bool is_python_file(Slice file)
     return slice_ends(file, ".py") || slice_starts(file, "<frozen ") || slice_is(file, "<string>");
 }
 
+FrameText frame_text_of_py_spy(Slice name, Slice file, uint32_t line)
+{
+    FrameText frame = {0};
+    if (file.size == 0 && parse_pseudo_frame(name, &frame))
+        return frame;
+    bool is_library = slice_ends(file, ".so") || slice_contains(file, ".so.") || slice_ends(file, ".dylib") ||
+                      slice_ends(file, ".dll") || slice_ends(file, ".pyd");
+    frame.function.name = name;
+    *(is_library ? &frame.function.module : &frame.function.file) = file;
+    frame.function.flags |= (is_library ? FUNCTION_NATIVE : 0U) | (is_address(name) ? FUNCTION_UNRESOLVED : 0U);
+    frame.line = line;
+    frame.runtime = is_python_file(file) ? "python" : NULL;
+    return frame;
+}
+
 /* `get (django/db/models/query.py:12)`, `get (query.py)`; with --native, `0x7f3a10 (libc.so.6)` */
 static bool parse_py_spy(Slice text, FrameText *frame)
 {
@@ -115,13 +130,7 @@ static bool parse_py_spy(Slice text, FrameText *frame)
     if (!cut_number(&file, ":", &line) && !is_python_file(file) && !slice_is(name, "<module>") &&
         (slice_find_byte(file, '.') == NOT_FOUND || slice_contains(file, "...") || slice_contains(file, "::")))
         return false;
-    bool is_library = slice_ends(file, ".so") || slice_contains(file, ".so.") || slice_ends(file, ".dylib") ||
-                      slice_ends(file, ".dll") || slice_ends(file, ".pyd");
-    frame->function.name = name;
-    *(is_library ? &frame->function.module : &frame->function.file) = file;
-    frame->function.flags |= (is_library ? FUNCTION_NATIVE : 0U) | (is_address(name) ? FUNCTION_UNRESOLVED : 0U);
-    frame->line = line;
-    frame->runtime = is_python_file(file) ? "python" : NULL;
+    *frame = frame_text_of_py_spy(name, file, line);
     return true;
 }
 

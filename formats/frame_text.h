@@ -26,7 +26,8 @@ typedef struct {
 FrameText frame_text_parse(Slice text, Buffer *scratch);
 /* A symbol that a runtime wrote into a perf map: Java, Node or Python. False if it is none of those. */
 bool frame_text_parse_jit(Slice symbol, FrameText *frame, Buffer *scratch);
-/* A frame whose name, path and line rbspy gave apart. */
+/* A frame whose name, path and line py-spy or rbspy gave apart. */
+FrameText frame_text_of_py_spy(Slice name, Slice file, uint32_t line);
 FrameText frame_text_of_rbspy(Slice name, Slice path, uint32_t line);
 
 /* Removes a final `:12`, and gives the number; 0 if there is none. */

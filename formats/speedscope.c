@@ -3,9 +3,9 @@
  *     {"profiles":[{"type":"sampled","unit":"seconds","samples":[[0,1]],"weights":[0.01]}],"shared":{"frames":[... */
 #include <math.h>
 
+#include "formats/frame_text.h"
 #include "formats/spacing.h"
 #include "formats/speedscope_file.h"
-#include "formats/spy.h"
 #include "model/finish.h"
 
 typedef struct {
@@ -25,28 +25,26 @@ static bool sniff(Slice head)
              reader_has_key(head, "activeProfileIndex") || reader_has_key(head, "frames")));
 }
 
-static FrameId add_frame(Builder *builder, SpeedscopeFrame frame)
+static FrameText frame_text_at(const Builder *builder, size_t index)
 {
-    Profile *profile = builder->profile;
-    SpeedscopeExporter exporter = builder->file.exporter;
-    FunctionText text = {.name = profile_string(profile, frame.name), .file = profile_string(profile, frame.file)};
-    if (exporter == EXPORTER_PY_SPY)
-        return spy_add_python_frame(profile, text, frame.line);
-    if (exporter == EXPORTER_RBSPY)
-        spy_clean_ruby_function(&text);
+    SpeedscopeFrame frame = builder->file.frames.items[index];
+    Slice name = profile_string(builder->profile, frame.name), file = profile_string(builder->profile, frame.file);
+    if (builder->file.exporter == EXPORTER_PY_SPY)
+        return frame_text_of_py_spy(name, file, frame.line);
+    if (builder->file.exporter == EXPORTER_RBSPY)
+        return frame_text_of_rbspy(name, file, frame.line);
+    if (builder->file.exporter == EXPORTER_FLAMELINT && !frame.column)
+        return (FrameText){.function = {.name = name, .file = file}, .line = frame.line};
     /* To speedscope itself a line is where the function starts. */
-    if (exporter == EXPORTER_OTHER) {
-        text.line = frame.line;
-        text.column = frame.column;
-        frame.line = 0;
-    }
-    return profile_add_frame(profile, profile_add_function(profile, &text), frame.line, false);
+    return (FrameText){.function = {.name = name, .file = file, .line = frame.line, .column = frame.column}};
 }
 
 static void add_stacks(Builder *builder, Source *source)
 {
-    for (size_t i = 0; i < builder->file.frames.count; i++)
-        VECTOR_PUSH(&builder->frames, add_frame(builder, builder->file.frames.items[i]));
+    for (size_t i = 0; i < builder->file.frames.count; i++) {
+        FrameText frame = frame_text_at(builder, i);
+        VECTOR_PUSH(&builder->frames, frame.role == ROLE_FUNCTION ? frame_text_add(builder->profile, &frame) : NONE);
+    }
     for (size_t i = 0; i < builder->file.stacks.nodes.count; i++) {
         TrieNode node = builder->file.stacks.nodes.items[i];
         if (node.label >= builder->frames.count) {
@@ -143,17 +141,17 @@ static ThreadId add_thread(const Builder *builder, size_t index)
     const SpeedscopeFile *file = &builder->file;
     const SpeedscopeThread *thread = &file->threads.items[index];
     Slice name = profile_string(builder->profile, thread->name);
-    SpyThread labels = {0};
+    Slice process = slice_of("");
     if (file->exporter == EXPORTER_PY_SPY) {
-        for (uint32_t node = thread->nodes.items[0]; node != NONE; node = file->stacks.nodes.items[node].parent) {
-            uint32_t frame = file->stacks.nodes.items[node].label;
-            if (builder->frames.items[frame] == NONE && labels.process.size == 0)
-                spy_read_pseudo_frame(profile_string(builder->profile, file->frames.items[frame].name), &labels);
+        for (uint32_t node = thread->nodes.items[0]; node != NONE && process.size == 0;
+             node = file->stacks.nodes.items[node].parent) {
+            FrameText frame = frame_text_at(builder, file->stacks.nodes.items[node].label);
+            process = frame.role == ROLE_PROCESS ? frame.function.name : process;
         }
         slice_take_until(&name, '"');
         slice_cut_suffix(&name, "\"");
     }
-    return reader_add_thread(builder->profile, file->exporter == EXPORTER_RBSPY ? slice_of("") : name, labels.process,
+    return reader_add_thread(builder->profile, file->exporter == EXPORTER_RBSPY ? slice_of("") : name, process,
                              index + 1);
 }
 

@@ -61,7 +61,7 @@ TEST(py_spy_has_executing_lines_and_pseudo_frames)
     assert_stacks(&profile, "0x7f10 10000000\nf 20000000\n");
     assert_int_equal(profile.functions.count, 2);
     assert_true(function_named(&profile, "0x7f10")->flags & FUNCTION_UNRESOLVED);
-    assert_slice_is(profile_string(&profile, profile.threads.items[0].process), "python app.py");
+    assert_slice_is(profile_string(&profile, profile.threads.items[0].process), "python");
     assert_string_equal(profile.runs.items[0].runtime, "python");
     profile_release(&profile);
 }
