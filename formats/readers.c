@@ -7,6 +7,7 @@
 // clang-format off
 #define READERS(ROW) \
     /* magic numbers */ \
+    ROW(RBSPY_RAW_READER) \
     ROW(JFR_READER) \
     ROW(STACKPROF_MARSHAL_READER) \
     \
@@ -20,6 +21,8 @@
     ROW(CPUPROFILE_READER) \
     \
     /* markup */ \
+    ROW(ASYNC_PROFILER_HTML_READER) \
+    ROW(SVG_READER) \
     \
     /* text with a header */ \
     ROW(PPROF_RAW_READER) \

@@ -116,6 +116,7 @@ bool text_guess_is_class(const TextTree *tree, uint32_t node)
     if (simple.size == 0 || slice_find_byte(name, '/') != NOT_FOUND)
         return is_marked && slice_contains(name, "$$Lambda") && slice_starts(slice_base_name(name), "0x");
     bool is_capital = simple.data[0] >= 'A' && simple.data[0] <= 'Z';
+    is_marked |= tree->has_kind;
     return is_marked ? is_capital || slice_starts(simple, "0x")
                      : is_capital && slice_starts(name, "java.") && slice_find_byte(caller, '/') != NOT_FOUND;
 }
