@@ -13,6 +13,8 @@
     \
     /* JSON, by its keys */ \
     ROW(STACKPROF_READER) \
+    ROW(V8_JSON_READER) \
+    ROW(CLINIC_READER) \
     ROW(SPEEDSCOPE_READER) \
     ROW(VERNIER_READER) \
     ROW(FIREFOX_READER) \
@@ -27,6 +29,7 @@
     /* text with a header */ \
     ROW(PPROF_RAW_READER) \
     ROW(PPROF_LEGACY_READER) \
+    ROW(V8_LOG_READER) \
     \
     /* by their shape alone */ \
     ROW(PERF_READER) \
@@ -61,10 +64,10 @@ static Slice peek_head(Source *source)
     return slice_head(source_peek(source, SNIFF_BYTES), SNIFF_BYTES);
 }
 
-/* `{"nodes":`, `[{"args":` or `[[{"name":`, with any blanks; but not `[INFO] started`. */
+/* `{"nodes":`, `[{"args":` or `[[],[{"name":`, with any blanks; but not `[INFO] started`. */
 static bool opens_json(Slice text)
 {
-    while (slice_cut_prefix(&text, "["))
+    while (slice_cut_prefix(&text, "[") || slice_cut_prefix(&text, "],"))
         text = slice_trim(text);
     return slice_cut_prefix(&text, "{") && slice_starts(slice_trim(text), "\"");
 }

@@ -7,8 +7,18 @@ static int compare_gaps(const void *a, const void *b)
     return compare_numbers(*(const double *)a, *(const double *)b);
 }
 
-double spacing_median(Spacing *spacing, double if_empty)
+static double gap_at(Spacing *spacing, size_t one_in, double if_empty)
 {
     vector_sort(spacing->gaps, spacing->count, sizeof *spacing->gaps, compare_gaps);
-    return spacing->count ? spacing->gaps[(spacing->count - 1) / 2] : if_empty;
+    return spacing->count ? spacing->gaps[(spacing->count - 1) / one_in] : if_empty;
+}
+
+double spacing_median(Spacing *spacing, double if_empty)
+{
+    return gap_at(spacing, 2, if_empty);
+}
+
+double spacing_lower_quartile(Spacing *spacing, double if_empty)
+{
+    return gap_at(spacing, 4, if_empty);
 }

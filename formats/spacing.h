@@ -21,5 +21,7 @@ static inline void spacing_add(Spacing *spacing, double gap)
 }
 
 double spacing_median(Spacing *spacing, double if_empty);
+/* For a timer that stops while the program waits, so that many gaps are long. */
+double spacing_lower_quartile(Spacing *spacing, double if_empty);
 
 #endif

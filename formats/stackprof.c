@@ -4,6 +4,7 @@
 
 #include "base/key_table.h"
 #include "formats/call_graph.h"
+#include "formats/spacing.h"
 #include "model/finish.h"
 
 enum { DEFAULT_INTERVAL_US = 1000 };
@@ -42,17 +43,12 @@ typedef struct {
     IdVector lines;         /* by the above; 0 where two lines have the same number */
 } Stackprof;
 
-static void refuse(const Stackprof *reader, const char *cause)
-{
-    error_set(reader->source->error, "its stackprof data is damaged (%s); ask for the file again", cause);
-}
-
 static double read_count(const Stackprof *reader)
 {
     int64_t count = reader->syntax->integer(reader->syntax->parser);
     if (count >= 0)
         return (double)count;
-    refuse(reader, "a count is negative");
+    reader_refuse_damaged(reader->source, "a count is negative");
     return 0;
 }
 
@@ -144,7 +140,7 @@ static void read_frames(Stackprof *reader)
     int64_t id;
     for (syntax->hash(syntax->parser); syntax->integer_key(syntax->parser, &id);) {
         if (key_table_add(&reader->ids, (uint64_t)id) < reader->graph.nodes.count)
-            refuse(reader, "two frames have one id");
+            reader_refuse_damaged(reader->source, "two frames have one id");
         read_frame(reader);
     }
 }
@@ -199,11 +195,6 @@ static void list_times(const Stackprof *reader, NumberVector *times)
     }
 }
 
-static int compare_gaps(const void *a, const void *b)
-{
-    return compare_numbers(*(const double *)a, *(const double *)b);
-}
-
 /* What one sample is worth. A CPU timer fires no faster than the kernel's tick, whatever was asked for. Gaps between
  * samples show that, but include waits too, so a short one is taken. */
 static double find_period(const Stackprof *reader, const NumberVector *times)
@@ -211,14 +202,10 @@ static double find_period(const Stackprof *reader, const NumberVector *times)
     if (reader->mode->unit != UNIT_NANOSECONDS)
         return reader->mode->kind == KIND_ALLOC ? fmax(1, reader->interval) : 1;
     double period = (reader->interval > 0 ? reader->interval : DEFAULT_INTERVAL_US) * 1e3;
-    NumberVector gaps = {0};
+    Spacing spacing = {0};
     for (size_t i = 1; reader->mode->kind == KIND_CPU && i < times->count; i++)
-        VECTOR_PUSH(&gaps, times->items[i] - times->items[i - 1]);
-    VECTOR_SORT(&gaps, compare_gaps);
-    if (gaps.count > 0)
-        period = fmax(period, gaps.items[gaps.count / 4]);
-    VECTOR_RELEASE(&gaps);
-    return period;
+        spacing_add(&spacing, times->items[i] - times->items[i - 1]);
+    return fmax(period, spacing_lower_quartile(&spacing, 0));
 }
 
 /* The frames at raw[at...], root first. `previous` holds the stacks along the last one, which began at `last_at`. */
@@ -235,7 +222,7 @@ static StackId add_raw_stack(Stackprof *reader, size_t at, size_t depth, size_t 
     for (size_t i = at + same; i < at + depth; i++) {
         uint32_t node = key_table_find(&reader->ids, (uint64_t)ids[i]);
         if (node == NONE) {
-            refuse(reader, "a raw stack names a frame that is not there");
+            reader_refuse_damaged(reader->source, "a raw stack names a frame that is not there");
             break;
         }
         FunctionId function = reader->graph.nodes.items[node].function;
@@ -254,12 +241,12 @@ static void add_raw_samples(Stackprof *reader, MetricId metric, ThreadId thread,
     const IntegerVector *raw = &reader->raw;
     bool is_time = reader->mode->unit == UNIT_NANOSECONDS;
     TrackId track = is_time ? profile_add_track(profile, thread) : NONE;
-    double first = times->count ? times->items[0] - period : 0, now = first, taken = 0;
+    double now = times->count ? times->items[0] - period : 0, taken = 0;
     IdVector previous = {0};
     for (size_t at = 0, last_at = 0; at < raw->count && source_ok(reader->source);) {
         size_t depth = (size_t)raw->items[at++];
         if (depth >= raw->count - at || raw->items[at + depth] < 1) {
-            refuse(reader, "a raw stack has a wrong length or count");
+            reader_refuse_damaged(reader->source, "a raw stack has a wrong length or count");
             break;
         }
         Sample sample = {.thread = thread, .stack = add_raw_stack(reader, at, depth, last_at, &previous)};
@@ -276,10 +263,8 @@ static void add_raw_samples(Stackprof *reader, MetricId metric, ThreadId thread,
         at += depth + 1;
     }
     VECTOR_RELEASE(&previous);
-    if (is_time && times->count > 0) {
-        profile_current_run(profile)->has_clock = true;
-        profile_current_run(profile)->duration_ns = now - first;
-    }
+    if (is_time && times->count > 0)
+        reader_set_clock(profile);
 }
 
 /* Finds each edge's callee, and its line: the one that made exactly as many calls. */
@@ -291,7 +276,7 @@ static bool link_edges(Stackprof *reader)
             CallEdge *edge = &reader->graph.edges.items[i];
             edge->callee = key_table_find(&reader->ids, (uint64_t)reader->callees.items[i]);
             if (edge->callee == NONE) {
-                refuse(reader, "an edge names a frame that is not there");
+                reader_refuse_damaged(reader->source, "an edge names a frame that is not there");
                 return false;
             }
             uint32_t at = key_table_find(&reader->calls_on_line, id_pair(id, (uint32_t)(uint64_t)edge->count));
