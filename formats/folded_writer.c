@@ -35,14 +35,14 @@ static void spell_frame(const Profile *profile, const Frame *frame, Buffer *out)
 
 typedef struct {
     StringTable texts;
-    StringId *by_frame;
+    Slice *by_frame;
     double *sizes; /* by frame, with the separator */
 } Spellings;
 
 /* Stops, and fails, once the frames alone are too large. */
 static bool spell_frames(const Profile *profile, Spellings *spellings, Error *error)
 {
-    spellings->by_frame = memory_alloc(profile->frames.count, sizeof(StringId));
+    spellings->by_frame = memory_alloc(profile->frames.count, sizeof(Slice));
     spellings->sizes = memory_alloc(profile->frames.count, sizeof(double));
     double bytes = 0;
     for (FrameId id = 0; id < profile->frames.count; id++) {
@@ -56,7 +56,8 @@ static bool spell_frames(const Profile *profile, Spellings *spellings, Error *er
     for (FrameId id = 0; id < profile->frames.count; id++) {
         buffer_truncate(&text, 0);
         spell_frame(profile, &profile->frames.items[id], &text);
-        spellings->by_frame[id] = string_table_add(&spellings->texts, buffer_slice(&text));
+        spellings->by_frame[id] =
+            string_table_get(&spellings->texts, string_table_add(&spellings->texts, buffer_slice(&text)));
         spellings->sizes[id] = (double)text.size + 1;
     }
     buffer_release(&text);
@@ -75,7 +76,7 @@ static bool check_size(const Profile *profile, const Spellings *spellings, const
 static void write_line(const Spellings *spellings, const IdVector *frames, double weight, Buffer *out)
 {
     for (size_t at = frames->count; at-- > 0;) {
-        buffer_add(out, string_table_get(&spellings->texts, spellings->by_frame[frames->items[at]]));
+        buffer_add(out, spellings->by_frame[frames->items[at]]);
         if (at > 0)
             buffer_add_byte(out, ';');
     }

@@ -12,13 +12,19 @@
 enum { HEADER, SAMPLE_TYPES, SAMPLES, MAPPINGS, LOCATIONS, FUNCTIONS, STRINGS, TABLE_COUNT };
 
 typedef struct {
+    FunctionText text;
+    FunctionId id; /* what it last became, in this mapping; or NONE */
+    uint32_t mapping;
+} FunctionRow;
+
+typedef struct {
     PprofBuilder builder;
     WireArena arena;
     Buffer tables[TABLE_COUNT];
     VECTOR(Slice) strings;
     KeyTable mapping_ids, function_ids;
-    VECTOR(Slice) modules;          /* by mapping */
-    VECTOR(FunctionText) functions; /* by function */
+    VECTOR(Slice) modules;         /* by mapping */
+    VECTOR(FunctionRow) functions; /* by function */
     Pattern *drop, *keep;
     VECTOR(bool) dropped; /* by FunctionId; empty unless the file has drop_frames */
     NumberVector values;
@@ -187,28 +193,38 @@ static void read_function(Pprof *pprof, const void *message)
                          .flags = function->flags};
     if (text.name.size == 0)
         text.name = string_at(pprof, function->system_name);
-    VECTOR_PUSH(&pprof->functions, text);
+    VECTOR_PUSH(&pprof->functions, (FunctionRow){text, NONE, NONE});
+}
+
+static FrameId add_frame(Pprof *pprof, const Pprof__Line *line, uint32_t mapping, uint64_t address, bool inlined)
+{
+    uint32_t number = key_table_find(&pprof->function_ids, line->function_id);
+    if (number == NONE && line->function_id != 0)
+        refuse(pprof, "a location refers to a function that is not there");
+    FunctionRow *row = number == NONE ? &(FunctionRow){.id = NONE} : &pprof->functions.items[number];
+    Profile *profile = pprof->builder.profile;
+    if (row->id != NONE && row->mapping == mapping && row->text.name.size > 0)
+        return profile_add_frame(profile, row->id, pprof_line_number(line->line), inlined);
+    row->text.module = mapping == NONE ? slice_of("") : pprof->modules.items[mapping];
+    FrameId frame = pprof_builder_frame(&pprof->builder, row->text, address, line->line, inlined);
+    row->id = profile->frames.items[frame].function;
+    row->mapping = mapping;
+    return frame;
 }
 
 static void read_location(Pprof *pprof, const void *message)
 {
     const Pprof__Location *location = message;
-    PprofBuilder *builder = &pprof->builder;
-    if (!pprof_builder_add_location(builder, location->id))
+    if (!pprof_builder_add_location(&pprof->builder, location->id)) {
         refuse(pprof, "two locations have one id");
+        return;
+    }
     /* pprof itself takes a mapping that is not there as none. */
     uint32_t mapping = key_table_find(&pprof->mapping_ids, location->mapping_id);
     for (size_t i = 0; i == 0 || i < location->n_line; i++) {
         const Pprof__Line *line = i < location->n_line ? location->line[i] : &(Pprof__Line){0};
-        uint32_t function = key_table_find(&pprof->function_ids, line->function_id);
-        if (function == NONE && line->function_id != 0)
-            refuse(pprof, "a location refers to a function that is not there");
-        FunctionText text = function == NONE ? (FunctionText){0} : pprof->functions.items[function];
-        if (mapping != NONE)
-            text.module = pprof->modules.items[mapping];
         bool inlined = i + 1 < location->n_line || location->inlined;
-        pprof_builder_extend_location(builder,
-                                      pprof_builder_frame(builder, text, location->address, line->line, inlined));
+        pprof_builder_extend_location(&pprof->builder, add_frame(pprof, line, mapping, location->address, inlined));
     }
 }
 
@@ -247,9 +263,8 @@ static void read_sample(Pprof *pprof, const void *message)
         refuse(pprof, "a sample's values do not match the sample types");
         return;
     }
-    for (size_t i = 0; i < row->n_location_id; i++)
-        if (!pprof_builder_push_location(builder, row->location_id[i]))
-            refuse(pprof, "a sample refers to a location that is not there");
+    if (!pprof_builder_push_locations(builder, row->location_id, row->n_location_id))
+        refuse(pprof, "a sample refers to a location that is not there");
     if (pprof->dropped.count > 0)
         drop_frames(pprof);
     for (size_t i = 0; i < row->n_label; i++)

@@ -49,39 +49,45 @@ FrameId pprof_builder_frame(PprofBuilder *builder, FunctionText function, uint64
 
 bool pprof_builder_add_location(PprofBuilder *builder, uint64_t id)
 {
-    if (key_table_add(&builder->location_ids, id) < builder->location_ends.count)
+    if (key_table_add(&builder->location_ids, id) < builder->locations.count)
         return false;
-    VECTOR_PUSH(&builder->location_ends, (uint32_t)builder->location_frames.count);
+    VECTOR_PUSH(&builder->locations, (PprofLocation){.id = id, .first_caller = (uint32_t)builder->callers.count});
     return true;
-}
-
-static uint32_t location_start(const PprofBuilder *builder, size_t location)
-{
-    return location ? builder->location_ends.items[location - 1] : 0;
 }
 
 void pprof_builder_extend_location(PprofBuilder *builder, FrameId frame)
 {
-    VECTOR_PUSH(&builder->location_frames, frame);
-    uint32_t end = ++VECTOR_LAST(&builder->location_ends);
-    if (end - location_start(builder, builder->location_ends.count - 1) > MOST_INLINED)
+    PprofLocation *location = &VECTOR_LAST(&builder->locations);
+    if (location->frame_count++ == 0)
+        location->innermost = frame;
+    else
+        VECTOR_PUSH(&builder->callers, frame);
+    if (location->frame_count > MOST_INLINED)
         error_set(builder->source->error,
                   "a location has more than the limit of %d inlined functions; record the profile again", MOST_INLINED);
 }
 
-bool pprof_builder_push_location(PprofBuilder *builder, uint64_t id)
+static const PprofLocation *find_location(const PprofBuilder *builder, uint64_t id)
 {
     /* Ids may be anything, but nearly always count from 1. */
-    const KeyTable *ids = &builder->location_ids;
-    uint32_t location =
-        id - 1 < ids->keys.count && ids->keys.items[id - 1] == id ? (uint32_t)id - 1 : key_table_find(ids, id);
-    if (location == NONE)
-        return false;
+    if (id - 1 < builder->locations.count && builder->locations.items[id - 1].id == id)
+        return &builder->locations.items[id - 1];
+    uint32_t number = key_table_find(&builder->location_ids, id);
+    return number == NONE ? NULL : &builder->locations.items[number];
+}
+
+bool pprof_builder_push_locations(PprofBuilder *builder, const uint64_t *ids, size_t count)
+{
+    IdVector frames = builder->frames;
+    const PprofLocation *location = NULL;
     /* One frame past the limit is enough for profile_finish to refuse the stack. */
-    uint32_t end = builder->location_ends.items[location];
-    for (uint32_t at = location_start(builder, location); at < end && builder->frames.count <= LIMIT_DEPTH; at++)
-        VECTOR_PUSH(&builder->frames, builder->location_frames.items[at]);
-    return true;
+    for (size_t i = 0; i < count && frames.count <= LIMIT_DEPTH && (location = find_location(builder, ids[i])); i++) {
+        VECTOR_PUSH(&frames, location->innermost);
+        for (uint32_t at = 1; at < location->frame_count; at++)
+            VECTOR_PUSH(&frames, builder->callers.items[location->first_caller + at - 1]);
+    }
+    builder->frames = frames;
+    return location || count == 0 || frames.count > LIMIT_DEPTH;
 }
 
 /* "span id", "trace_id", "requestID": values that no other run will have. */
@@ -231,8 +237,8 @@ void pprof_builder_finish(PprofBuilder *builder)
                  "Their samples still count.");
     pprof_columns_release(&builder->columns);
     key_table_release(&builder->location_ids);
-    VECTOR_RELEASE(&builder->location_ends);
-    VECTOR_RELEASE(&builder->location_frames);
+    VECTOR_RELEASE(&builder->locations);
+    VECTOR_RELEASE(&builder->callers);
     VECTOR_RELEASE(&builder->frames);
     VECTOR_RELEASE(&builder->previous);
     string_table_release(&labels->keys);

@@ -20,6 +20,12 @@ typedef struct {
     size_t left_out;
 } PprofLabels;
 
+typedef struct {
+    uint64_t id;
+    FrameId innermost;
+    uint32_t frame_count, first_caller;
+} PprofLocation;
+
 /* Set `source` and `profile`, and zero the rest. */
 typedef struct {
     Source *source;
@@ -27,9 +33,10 @@ typedef struct {
     bool is_verbatim; /* flamelint wrote the file: there is nothing to tidy, cap or infer */
     PprofColumns columns;
     KeyTable location_ids;
-    IdVector location_ends, location_frames; /* a location's frames end where the next one's start */
-    IdVector frames;                         /* of the current row, leaf first */
-    IdVector previous;                       /* the last row's stack and its callers, root first */
+    VECTOR(PprofLocation) locations;
+    IdVector callers;  /* the locations' frames after the innermost */
+    IdVector frames;   /* of the current row, leaf first */
+    IdVector previous; /* the last row's stack and its callers, root first */
     PprofLabels labels;
     Buffer scratch;
 } PprofBuilder;
@@ -44,11 +51,11 @@ uint32_t pprof_line_number(int64_t line);
 
 /* False, having done nothing, if the id is taken. */
 bool pprof_builder_add_location(PprofBuilder *builder, uint64_t id);
-/* Adds a frame to the latest location, innermost first. */
+/* Adds a frame to the latest location, innermost first. Each needs at least one. */
 void pprof_builder_extend_location(PprofBuilder *builder, FrameId frame);
 
-/* Pushes a location's frames. False if there is no such location. */
-bool pprof_builder_push_location(PprofBuilder *builder, uint64_t id);
+/* Pushes the locations' frames. False if one of them is not there. */
+bool pprof_builder_push_locations(PprofBuilder *builder, const uint64_t *ids, size_t count);
 void pprof_builder_push_label(PprofBuilder *builder, Slice key, Slice value);
 /* Fills in the sample's stack and thread. The arrays are as for pprof_columns_add_row. */
 void pprof_builder_end_row(PprofBuilder *builder, Sample sample, const double *values, const double *observations);

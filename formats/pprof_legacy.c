@@ -289,7 +289,7 @@ static void push_addresses(Legacy *legacy, Slice addresses)
             FunctionText function = {.module = module_at(legacy, address)};
             pprof_builder_extend_location(builder, pprof_builder_frame(builder, function, address, 0, false));
         }
-        pprof_builder_push_location(builder, address);
+        pprof_builder_push_locations(builder, &address, 1);
     }
 }
 

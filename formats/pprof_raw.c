@@ -260,7 +260,7 @@ static void push_locations(Raw *raw, Slice ids)
     PprofBuilder *builder = &raw->builder;
     for (ids = slice_trim(ids); ids.size > 0;) {
         uint64_t id;
-        if (slice_to_unsigned(slice_take_word(&ids), &id) && pprof_builder_push_location(builder, id))
+        if (slice_to_unsigned(slice_take_word(&ids), &id) && pprof_builder_push_locations(builder, &id, 1))
             continue;
         raw->lacks_locations = true;
         FunctionText unknown = {.name = slice_of("[unknown]"), .flags = FUNCTION_UNRESOLVED};
