@@ -14,6 +14,15 @@ void error_set(Error *error, const char *format, ...)
     va_end(arguments);
 }
 
+void error_set_limit(Error *error, const char *format, ...)
+{
+    error->is_limit |= !error_is_set(error);
+    va_list arguments;
+    va_start(arguments, format);
+    error_vset(error, format, arguments);
+    va_end(arguments);
+}
+
 void error_prefix(Error *error, const char *format, ...)
 {
     Buffer message = {0};
@@ -29,4 +38,5 @@ void error_prefix(Error *error, const char *format, ...)
 void error_release(Error *error)
 {
     buffer_release(&error->message);
+    error->is_limit = false;
 }

@@ -9,11 +9,13 @@
 
 typedef struct {
     Buffer message;
+    bool is_limit; /* on all of the input together, so there is no going on to the next file */
 } Error;
 
 /* The first cause stands: these do nothing to an error that is already set. */
 PRINTF_LIKE(2, 3) void error_set(Error *error, const char *format, ...);
 PRINTF_LIKE(2, 0) void error_vset(Error *error, const char *format, va_list arguments);
+PRINTF_LIKE(2, 3) void error_set_limit(Error *error, const char *format, ...);
 
 /* `return FAIL(error, "...")` sets the error and gives false. A macro, so that static analysis sees the false. */
 #define FAIL(error, ...) (error_set((error), __VA_ARGS__), false)

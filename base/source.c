@@ -89,8 +89,8 @@ void source_release(Source *source)
 bool source_ok(Source *source)
 {
     if (memory_in_use() > source->limits.max_memory)
-        error_set(source->error, "reading it needs more than the memory limit of %g MiB; raise --max-memory",
-                  (double)source->limits.max_memory / (1 << 20));
+        error_set_limit(source->error, "reading it needs more than the memory limit of %g MiB; raise --max-memory",
+                        (double)source->limits.max_memory / (1 << 20));
     return !error_is_set(source->error);
 }
 
@@ -100,16 +100,19 @@ void source_refuse_token(Source *source, const char *what)
               what, LIMIT_TOKEN_BYTES >> 20);
 }
 
-static void check_expansion(Source *source)
+/* The members of an archive count together, or a thousand small bombs would pass where one large one does not. */
+static void check_expansion(Source *source, size_t size)
 {
-    if (source->pulled <= LIMIT_FREE_EXPANSION_BYTES)
-        return;
-    const Source *outermost = source;
-    while (outermost->inner)
-        outermost = outermost->inner;
-    if (outermost != source && (double)source->pulled > (double)outermost->pulled * source->limits.max_expansion)
-        error_set(source->error, "it expands by more than the limit of %g to 1; raise --max-expansion if you trust it",
-                  source->limits.max_expansion);
+    Source *outermost = source;
+    size_t depth = 0;
+    for (; outermost->inner; outermost = outermost->inner)
+        depth += depth < LIMIT_WRAPPERS;
+    uint64_t expanded = outermost->expanded[depth] += size;
+    if (depth > 0 && expanded > LIMIT_FREE_EXPANSION_BYTES &&
+        (double)expanded > (double)outermost->pulled * source->limits.max_expansion)
+        error_set_limit(source->error,
+                        "it expands by more than the limit of %g to 1; raise --max-expansion if you trust it",
+                        source->limits.max_expansion);
 }
 
 static void pull_chunk(Source *source)
@@ -128,7 +131,7 @@ static void pull_chunk(Source *source)
     source->at_end = size == 0;
     source->cut_short |= source->inner && source->inner->cut_short;
     memset(source->data + source->end, 0, SOURCE_PADDING);
-    check_expansion(source);
+    check_expansion(source, size);
 }
 
 Slice source_peek(Source *source, size_t wanted)

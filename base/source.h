@@ -39,9 +39,10 @@ struct Source {
     bool last_line_open; /* the line that source_line last gave had no line end */
 
     SourcePull *pull;
-    void *state;                        /* the puller's own */
-    void (*release_state)(void *state); /* may be NULL */
-    Source *inner;                      /* what a decoder reads; borrowed */
+    void *state;                           /* the puller's own */
+    void (*release_state)(void *state);    /* may be NULL */
+    Source *inner;                         /* what a decoder reads; borrowed */
+    uint64_t expanded[LIMIT_WRAPPERS + 1]; /* bytes that decoders have made from this source, by their depth */
     Limits limits;
     Error *error; /* borrowed */
 };

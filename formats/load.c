@@ -1,99 +1,231 @@
 #include "formats/load.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/decode.h"
+#include "formats/batch.h"
 #include "formats/readers.h"
-#include "model/merge.h"
+#include "formats/wrapper.h"
 
-typedef struct {
-    const LoadOptions *options;
-    ProfileList *profiles;
-} Loader;
-
-static void choose_metric(Profile *profile, const LoadOptions *options)
+/* What macOS adds to folders and archives, and Git's own files. */
+static bool is_clutter(Slice path)
 {
-    for (MetricId id = 0; options->metric && id < profile->metrics.count; id++)
-        if (slice_is(profile_string(profile, profile->metrics.items[id].name), options->metric))
-            profile->default_metric = id;
-    MetricType *type = &profile->metrics.items[profile->default_metric].type;
-    for (MetricKind kind = 0; options->kind && kind < KIND_COUNT; kind++) {
-        if (strcmp(metric_kind_name(kind), options->kind) == 0) {
-            type->kind = kind;
-            type->kind_guessed = false;
-        }
+    while (path.size > 0) {
+        Slice part = slice_take_until(&path, '/');
+        if (slice_starts(part, "._") || slice_is(part, "__MACOSX") || slice_is(part, ".DS_Store") ||
+            slice_is(part, ".git"))
+            return true;
     }
+    return false;
 }
 
-/* Takes the profile. */
-static void keep(const Loader *loader, Profile *profile)
+static void read_stream(Batch *batch, Source *source, const char *name)
 {
-    choose_metric(profile, loader->options);
-    for (size_t i = 0; !loader->options->keep_apart && i < loader->profiles->count; i++) {
-        if (profile_can_merge(&loader->profiles->items[i], profile)) {
-            profile_merge(&loader->profiles->items[i], profile);
-            profile_release(profile);
-            return;
-        }
-    }
-    VECTOR_PUSH(loader->profiles, *profile);
-}
-
-static bool load_source(const Loader *loader, Source *source, const char *name)
-{
-    Source layers[LIMIT_WRAPPERS];
-    size_t depth = 0;
-    for (; depth < LIMIT_WRAPPERS && decode_is_gzip(source_peek(source, 2)); source = &layers[depth++])
-        decode_init_gzip(&layers[depth], source);
-
     Profile profile;
     profile_init(&profile);
-    const Reader *reader = loader->options->format ? readers_find(loader->options->format) : NULL;
-    if (readers_read(source, reader, slice_of(name), &profile) == READ_DONE)
-        keep(loader, &profile);
+    const Reader *reader = batch->options->format ? readers_find(batch->options->format) : NULL;
+    ReadResult result = readers_read(source, reader, slice_of(name), &profile);
+    if (result == READ_DONE)
+        batch_keep(batch, &profile);
     else
         profile_release(&profile);
-    bool ok = source_ok(source);
-    if (!ok)
-        error_prefix(source->error, "%s", name);
-    while (depth > 0)
-        source_release(&layers[--depth]);
-    return ok;
+    if (!source_ok(source))
+        batch_skip(batch, name, result == READ_NOT_A_PROFILE ? SKIP_OTHER : SKIP_BROKEN, source->error);
 }
 
-static bool load_path(const Loader *loader, const char *path, Error *error)
+/* The wrappers that are open, outermost first. The last place is for one that is past the limit. */
+typedef struct {
+    Wrapper wrappers[LIMIT_WRAPPERS + 1];
+    size_t name_sizes[LIMIT_WRAPPERS + 1];
+    size_t depth;
+    Buffer name; /* "ticket.zip/logs/cpu.pprof" */
+} Nest;
+
+static bool is_within_limit(const Nest *nest, Error *error)
 {
-    bool is_stdin = strcmp(path, "-") == 0;
-    int descriptor = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return FAIL(error, "%s: cannot open it (%s); check the path", path, strerror(errno));
+    size_t layers = 0;
+    for (size_t i = 0; i < nest->depth; i++)
+        layers += nest->wrappers[i].layers;
+    if (layers > LIMIT_WRAPPERS)
+        error_set_limit(error, "its compressors and archives are nested deeper than the limit of %d; unpack it first",
+                        LIMIT_WRAPPERS);
+    return layers <= LIMIT_WRAPPERS;
+}
+
+/* The next stream in the innermost wrapper that has one; NULL when all are done and closed. */
+static Source *next_stream(Batch *batch, Nest *nest, Error *error)
+{
+    while (nest->depth > 0) {
+        Wrapper *wrapper = &nest->wrappers[nest->depth - 1];
+        buffer_truncate(&nest->name, nest->name_sizes[nest->depth - 1]);
+        if (!error_is_set(error)) {
+            if (wrapper_next(wrapper) && is_within_limit(nest, error)) {
+                if (wrapper->kind == WRAPPER_COMPRESSOR)
+                    return &wrapper->content;
+                batch->has_members = true;
+                Slice member = slice_of(wrapper->member);
+                if (is_clutter(member))
+                    continue;
+                slice_cut_prefix(&member, "./");
+                buffer_printf(&nest->name, "/%s", member.data);
+                return &wrapper->content;
+            }
+            if (error_is_set(error))
+                batch_skip(batch, buffer_text(&nest->name), SKIP_BROKEN, error);
+        }
+        wrapper_release(wrapper);
+        nest->depth--;
+    }
+    return NULL;
+}
+
+static void load_source(Batch *batch, Source *source, const char *name)
+{
+    Error *error = source->error;
+    Nest nest = {0};
+    buffer_add_text(&nest.name, name);
+    for (; source; source = next_stream(batch, &nest, error)) {
+        if (!wrapper_open(&nest.wrappers[nest.depth], source)) {
+            read_stream(batch, source, buffer_text(&nest.name));
+            continue;
+        }
+        nest.name_sizes[nest.depth++] = nest.name.size;
+        if (!is_within_limit(&nest, error) || !source_ok(source))
+            batch_skip(batch, buffer_text(&nest.name), SKIP_BROKEN, error);
+    }
+    buffer_release(&nest.name);
+}
+
+static void load_descriptor(Batch *batch, int descriptor, const char *name, Error *error)
+{
     Source source;
-    source_init_file(&source, descriptor, &loader->options->progress, loader->options->limits, error);
-    bool ok = load_source(loader, &source, path);
+    source_init_file(&source, descriptor, &batch->options->progress, batch->options->limits, error);
+    load_source(batch, &source, name);
     source_release(&source);
-    if (!is_stdin)
-        close(descriptor);
-    return ok;
+}
+
+/* A walk through a path and all that is under it, in the order of their names. */
+typedef struct {
+    Batch *batch;
+    Error *error;
+    StringTable paths;
+    VECTOR(Slice) to_visit; /* the next is last */
+    StringTable visited;    /* devices and inodes */
+} Walk;
+
+static int compare_backwards(const void *a, const void *b)
+{
+    return slice_compare(*(const Slice *)b, *(const Slice *)a);
+}
+
+static void refuse_unopened(const Walk *walk, const char *path)
+{
+    SkipReason reason = errno == ENOENT || errno == ELOOP ? SKIP_OTHER : SKIP_BROKEN;
+    error_set(walk->error, "cannot open it (%s); check the path", strerror(errno));
+    batch_skip(walk->batch, path, reason, walk->error);
+}
+
+static void pass_over(const Walk *walk, const char *path, const char *why)
+{
+    error_set(walk->error, "%s", why);
+    batch_skip(walk->batch, path, SKIP_OTHER, walk->error);
+}
+
+static void list_folder(Walk *walk, const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder) {
+        refuse_unopened(walk, path);
+        return;
+    }
+    walk->batch->has_members = true;
+    size_t first = walk->to_visit.count;
+    Buffer child = {0};
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        Slice name = slice_of(entry->d_name);
+        if (slice_is(name, ".") || slice_is(name, "..") || is_clutter(name))
+            continue;
+        buffer_truncate(&child, 0);
+        buffer_printf(&child, "%s%s%s", path, slice_ends(slice_of(path), "/") ? "" : "/", name.data);
+        StringId id = string_table_add(&walk->paths, buffer_slice(&child));
+        VECTOR_PUSH(&walk->to_visit, string_table_get(&walk->paths, id));
+    }
+    vector_sort(walk->to_visit.items + first, walk->to_visit.count - first, sizeof(Slice), compare_backwards);
+    buffer_release(&child);
+    closedir(folder);
+}
+
+/* Symbolic links may loop, or give a file a second name. Hard links are copies that a tool saved space on. */
+static bool is_new(Walk *walk, const struct stat *status)
+{
+    uint64_t identity[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino};
+    size_t known = walk->visited.strings.count;
+    return (S_ISREG(status->st_mode) && status->st_nlink > 1) ||
+           string_table_add(&walk->visited, (Slice){(const char *)identity, sizeof identity}) == known;
+}
+
+static void load_file(const Walk *walk, const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0) {
+        refuse_unopened(walk, path);
+        return;
+    }
+    load_descriptor(walk->batch, descriptor, path, walk->error);
+    close(descriptor);
+}
+
+static void visit(Walk *walk, const char *path)
+{
+    const LoadOptions *options = walk->batch->options;
+    struct stat status;
+    if (options->may_open && !options->may_open(options->may_open_context, path))
+        pass_over(walk, path, "it is outside the folder that may be read; copy it there");
+    else if (strcmp(path, "-") == 0)
+        load_descriptor(walk->batch, STDIN_FILENO, path, walk->error);
+    else if (stat(path, &status) != 0)
+        refuse_unopened(walk, path);
+    else if (!is_new(walk, &status))
+        pass_over(walk, path, "a link leads to it twice, and it was read once");
+    else if (S_ISDIR(status.st_mode))
+        list_folder(walk, path);
+    else if (!S_ISREG(status.st_mode) && walk->batch->has_members) /* a pipe that nobody writes to would hang */
+        pass_over(walk, path, "it is a pipe, socket or device; name it by itself to read from it");
+    else
+        load_file(walk, path);
+}
+
+static bool load_path(Batch *batch, const char *path, Error *error)
+{
+    Walk walk = {.batch = batch, .error = error};
+    VECTOR_PUSH(&walk.to_visit, slice_of(path));
+    while (walk.to_visit.count > 0 && !error_is_set(error))
+        visit(&walk, walk.to_visit.items[--walk.to_visit.count].data);
+    VECTOR_RELEASE(&walk.to_visit);
+    string_table_release(&walk.paths);
+    string_table_release(&walk.visited);
+    return batch_finish(batch, path, error);
 }
 
 bool load_paths(const TextVector *paths, const LoadOptions *options, ProfileList *profiles, Error *error)
 {
-    Loader loader = {options, profiles};
     for (size_t i = 0; i < paths->count; i++)
-        if (!load_path(&loader, paths->items[i], error))
+        if (!load_path(&(Batch){.options = options, .profiles = profiles}, paths->items[i], error))
             return false;
     return true;
 }
 
 bool load_bytes(Slice bytes, const char *name, const LoadOptions *options, ProfileList *profiles, Error *error)
 {
+    Batch batch = {.options = options, .profiles = profiles};
     Source source;
     source_init_bytes(&source, bytes, options->limits, error);
-    bool ok = load_source(&(Loader){options, profiles}, &source, name);
+    load_source(&batch, &source, name);
     source_release(&source);
-    return ok;
+    return batch_finish(&batch, name, error);
 }
 
 void profile_list_release(ProfileList *profiles)

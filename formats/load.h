@@ -15,9 +15,15 @@ typedef struct {
     bool keep_apart;    /* one profile for each input, rather than one for each thing measured */
     Limits limits;
     Progress progress;
+    /* If set, it is asked before each file and folder is opened, "-" included. The path may be or pass through a link.
+     */
+    bool (*may_open)(void *context, const char *path);
+    void *may_open_context;
 } LoadOptions;
 
-/* Appends at least one profile, or fails. "-" is standard input. Release the list either way. */
+/* Appends at least one profile, or fails. "-" is standard input. Release the list either way.
+ * What a folder or archive holds besides profiles is listed in warnings. If one of its profiles is broken, the runs of
+ * the others are marked as cut short. */
 bool load_paths(const TextVector *paths, const LoadOptions *options, ProfileList *profiles, Error *error);
 /* The same for bytes in memory. */
 bool load_bytes(Slice bytes, const char *name, const LoadOptions *options, ProfileList *profiles, Error *error);

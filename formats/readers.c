@@ -1,6 +1,7 @@
 #include "formats/readers.h"
 
 #include "base/decode.h"
+#include "formats/not_profiles.h"
 #include "model/finish.h"
 
 /* In the order they are tried, from the surest sign to the weakest. Keep a reader to a line. */
@@ -121,7 +122,8 @@ static void read_json(Source *source, const Reader *reader, Profile *profile)
 
 static void refuse_cut_short(Error *error)
 {
-    error_release(error);
+    if (!error->is_limit)
+        error_release(error);
     error_set(error, "it is cut short: the compressed data stops before its end; ask for the whole file");
 }
 
@@ -141,8 +143,6 @@ static bool read_with(Source *source, const Reader *reader, Slice file, Profile 
 
 static ReadResult refuse_unknown(Source *source)
 {
-    if (!source_ok(source))
-        return READ_FAILED;
     if (source->cut_short) {
         refuse_cut_short(source->error);
         return READ_FAILED;
@@ -155,17 +155,40 @@ static ReadResult refuse_unknown(Source *source)
     return READ_NOT_A_PROFILE;
 }
 
+/* NULL if there is none; the error is then set if the file is known for something else. */
+static const Reader *choose_reader(Slice head, Error *error)
+{
+    if (not_profile_by_magic(head, error))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(TABLE); i++) {
+        /* Any text with numbers at the ends of its lines looks folded. */
+        if (TABLE[i] == &FOLDED_READER && not_profile_by_text(head, error))
+            return NULL;
+        if (recognises(TABLE[i], head))
+            return TABLE[i];
+    }
+    return NULL;
+}
+
+static ReadResult read_decoded(Source *source, const Reader *named, Slice file, Profile *profile)
+{
+    Slice head = peek_head(source);
+    if (!source_ok(source))
+        return READ_FAILED;
+    const Reader *reader = named ? named : choose_reader(head, source->error);
+    if (!reader)
+        return error_is_set(source->error) ? READ_NOT_A_PROFILE : refuse_unknown(source);
+    bool is_recognised = !named || recognises(named, head);
+    if (read_with(source, reader, file, profile))
+        return READ_DONE;
+    return is_recognised || source->cut_short ? READ_FAILED : READ_NOT_A_PROFILE;
+}
+
 ReadResult readers_read(Source *source, const Reader *reader, Slice file, Profile *profile)
 {
     /* No binary format starts with a byte order mark or with UTF-16 text, so this leaves those alone. */
     Source decoder = {0};
-    Source *input = decode_text(&decoder, source);
-    for (size_t i = 0; !reader && i < COUNT_OF(TABLE); i++)
-        if (recognises(TABLE[i], peek_head(input)))
-            reader = TABLE[i];
-    ReadResult result = !reader                                   ? refuse_unknown(input)
-                        : read_with(input, reader, file, profile) ? READ_DONE
-                                                                  : READ_FAILED;
+    ReadResult result = read_decoded(decode_text(&decoder, source), reader, file, profile);
     source_release(&decoder);
     return result;
 }

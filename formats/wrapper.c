@@ -1,0 +1,177 @@
+#include "formats/wrapper.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "base/decode.h"
+#include "base/memory.h"
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    const char *magic;
+    WrapperKind kind;
+    int (*support)(struct archive *);
+} Signature;
+
+/* Only what the signature calls for is switched on, so that none of libarchive's other parsers sees the input. */
+static const Signature SIGNATURES[] = {
+    {"tar", 257, "ustar", WRAPPER_ARCHIVE, archive_read_support_format_tar},
+    {"zip", 0, "PK\x03\x04", WRAPPER_ARCHIVE, archive_read_support_format_zip_streamable},
+    {"zip", 0, "PK\x05\x06", WRAPPER_ARCHIVE, archive_read_support_format_zip_streamable},
+    {"zstd", 0, "\x28\xb5\x2f\xfd", WRAPPER_COMPRESSOR, archive_read_support_filter_zstd},
+    {"zstd", 0, "\x50\x2a\x4d\x18", WRAPPER_COMPRESSOR, archive_read_support_filter_zstd},
+    {"xz", 0, "\3757zXZ", WRAPPER_COMPRESSOR, archive_read_support_filter_xz},
+    {"bzip2", 4, "1AY&SY", WRAPPER_COMPRESSOR, archive_read_support_filter_bzip2},
+    {"lz4", 0, "\x04\x22\x4d\x18", WRAPPER_COMPRESSOR, archive_read_support_filter_lz4}};
+
+enum { TAR_BLOCK = 512 };
+
+struct Unpacker {
+    struct archive *archive;
+    const Signature *signature;
+    Source *outer;
+    bool ran_out; /* libarchive asked for more than there is */
+    bool is_stuck;
+};
+
+static la_ssize_t feed(__attribute__((unused)) struct archive *archive, void *state, const void **bytes)
+{
+    Unpacker *unpacker = state;
+    Slice next = source_peek(unpacker->outer, 1);
+    source_consume(unpacker->outer, next.size);
+    unpacker->ran_out |= next.size == 0;
+    *bytes = next.data;
+    return (la_ssize_t)next.size;
+}
+
+static bool refuse(const Unpacker *unpacker)
+{
+    const char *cause = archive_error_string(unpacker->archive), *name = unpacker->signature->name;
+    if (unpacker->ran_out)
+        return FAIL(unpacker->outer->error, "it is cut short: the %s data stops before its end; ask for the whole file",
+                    name);
+    Slice text = slice_trim(slice_of(cause ? cause : "no reason given"));
+    return FAIL(unpacker->outer->error,
+                "its %s data is damaged or encrypted (%.*s); unpack it yourself, or ask for the file again", name,
+                (int)text.size, text.data);
+}
+
+static size_t pull(Source *source, char *into, size_t capacity)
+{
+    Unpacker *unpacker = source->state;
+    la_ssize_t size = archive_read_data(unpacker->archive, into, capacity);
+    if (size >= 0)
+        return (size_t)size;
+    unpacker->is_stuck = size == ARCHIVE_FATAL;
+    if (unpacker->ran_out)
+        source->cut_short = true;
+    else
+        refuse(unpacker);
+    return 0;
+}
+
+static const Signature *find_signature(Slice head)
+{
+    for (const Signature *signature = SIGNATURES; signature < SIGNATURES + COUNT_OF(SIGNATURES); signature++) {
+        /* Text may hold "ustar" by chance, but not the zeros that pad a tar header. */
+        if (slice_starts(slice_from(head, signature->offset), signature->magic) &&
+            (signature->offset < 257 || slice_find_byte(slice_head(head, 257), '\0') != NOT_FOUND))
+            return signature;
+    }
+    return NULL;
+}
+
+bool wrapper_open(Wrapper *wrapper, Source *outer)
+{
+    Slice head = source_peek(outer, TAR_BLOCK);
+    *wrapper = (Wrapper){.kind = WRAPPER_COMPRESSOR, .layers = 1, .outer = outer};
+    if (decode_is_gzip(head))
+        return true;
+    const Signature *signature = find_signature(head);
+    if (!signature)
+        return false;
+    wrapper->kind = signature->kind;
+    wrapper->unpacker = memory_alloc(1, sizeof *wrapper->unpacker);
+    *wrapper->unpacker = (Unpacker){.archive = archive_read_new(), .signature = signature, .outer = outer};
+    if (!wrapper->unpacker->archive)
+        memory_exhausted();
+    return true;
+}
+
+static bool begin(Wrapper *wrapper)
+{
+    Unpacker *unpacker = wrapper->unpacker;
+    /* Where it was built without the library, libarchive warns and would run a program instead. */
+    if (unpacker->signature->support(unpacker->archive) != ARCHIVE_OK)
+        return FAIL(wrapper->outer->error, "this system's libarchive cannot read %s; unpack it first",
+                    unpacker->signature->name);
+    if (wrapper->kind == WRAPPER_COMPRESSOR)
+        archive_read_support_format_raw(unpacker->archive);
+    archive_read_support_format_empty(unpacker->archive);
+    if (archive_read_open(unpacker->archive, unpacker, NULL, feed, NULL) != ARCHIVE_OK)
+        return refuse(unpacker);
+    if (wrapper->kind == WRAPPER_COMPRESSOR && archive_filter_count(unpacker->archive) < 2)
+        return refuse(unpacker);
+    if (wrapper->kind == WRAPPER_COMPRESSOR)
+        wrapper->layers = (size_t)archive_filter_count(unpacker->archive) - 1;
+    return true;
+}
+
+/* Reads what is left of a member, rather than have libarchive skip it, so that the expansion limit sees it. */
+static bool drain(Wrapper *wrapper)
+{
+    Source *content = &wrapper->content;
+    for (size_t size; content->pull && (size = source_peek(content, 1).size) > 0;)
+        source_consume(content, size);
+    source_release(content);
+    return source_ok(wrapper->outer);
+}
+
+static bool next_entry(Wrapper *wrapper)
+{
+    Unpacker *unpacker = wrapper->unpacker;
+    while (drain(wrapper)) {
+        struct archive_entry *entry;
+        int status = unpacker->is_stuck ? ARCHIVE_FATAL : archive_read_next_header(unpacker->archive, &entry);
+        /* An archive marks its own end, so one that just stops has lost members. */
+        if (status == ARCHIVE_EOF && !(unpacker->ran_out && wrapper->kind == WRAPPER_ARCHIVE))
+            return false;
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+            return refuse(unpacker);
+        source_init_decoder(&wrapper->content, wrapper->outer, pull, unpacker, NULL);
+        if (archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry)) {
+            /* A name that is not in the locale's encoding may be missing. */
+            wrapper->member = archive_entry_pathname(entry);
+            wrapper->member = wrapper->member ? wrapper->member : "(unnamed)";
+            return true;
+        }
+    }
+    return false;
+}
+
+bool wrapper_next(Wrapper *wrapper)
+{
+    bool is_first = !wrapper->has_begun;
+    wrapper->has_begun = true;
+    if (!is_first)
+        return wrapper->kind == WRAPPER_ARCHIVE && next_entry(wrapper);
+    if (!wrapper->unpacker) {
+        decode_init_gzip(&wrapper->content, wrapper->outer);
+        return true;
+    }
+    if (begin(wrapper) && next_entry(wrapper))
+        return true;
+    if (wrapper->kind == WRAPPER_ARCHIVE || !source_ok(wrapper->outer))
+        return false;
+    source_init_bytes(&wrapper->content, slice_of(""), wrapper->outer->limits, wrapper->outer->error);
+    return true;
+}
+
+void wrapper_release(Wrapper *wrapper)
+{
+    source_release(&wrapper->content);
+    if (wrapper->unpacker)
+        archive_read_free(wrapper->unpacker->archive);
+    memory_free(wrapper->unpacker);
+}

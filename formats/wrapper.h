@@ -1,0 +1,28 @@
+/* Compressors and archives around a profile. Everything is streamed: nothing is unpacked to disk. */
+#ifndef FORMATS_WRAPPER_H
+#define FORMATS_WRAPPER_H
+
+#include "base/source.h"
+
+typedef enum { WRAPPER_COMPRESSOR, WRAPPER_ARCHIVE } WrapperKind;
+
+typedef struct Unpacker Unpacker;
+
+/* A compressor holds one stream, and an archive one for each of its files. */
+typedef struct {
+    WrapperKind kind;
+    Source content;     /* the current stream */
+    const char *member; /* its name in an archive; lasts until the next */
+    size_t layers;      /* more than 1 where a compressor was applied to its own output */
+    Source *outer;
+    Unpacker *unpacker;
+    bool has_begun;
+} Wrapper;
+
+/* False, with nothing consumed or to be released, if the source is not wrapped. The wrapper borrows it. */
+bool wrapper_open(Wrapper *wrapper, Source *outer);
+/* Moves to the first stream, or the next. False at the end, or with the source's error set. */
+bool wrapper_next(Wrapper *wrapper);
+void wrapper_release(Wrapper *wrapper);
+
+#endif

@@ -1,0 +1,375 @@
+#include <archive.h>
+#include <archive_entry.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "formats/load.h"
+#include "tests/support/profiles.h"
+
+static const char FOLDED[] = "main;work 3\n";
+static const char BROKEN[] = "{\"version\":1.2,\"mode\":\"cpu\",\"missed_samples\":0,\"frames\":{";
+static const char OBJECTS[] =
+    "{\"mode\":\"object\",\"missed_samples\":0,\"frames\":{\"1\":{\"name\":\"a\"}},\"raw\":[1,1,5]}";
+
+typedef struct {
+    const char *name;
+    Slice content;
+} Member;
+
+static la_ssize_t collect(__attribute__((unused)) struct archive *archive, void *buffer, const void *bytes, size_t size)
+{
+    buffer_add(buffer, (Slice){bytes, size});
+    return (la_ssize_t)size;
+}
+
+static Buffer pack(int format, int filter, const Member *members, size_t count)
+{
+    Buffer packed = {0};
+    struct archive *archive = archive_write_new();
+    assert_int_equal(archive_write_set_format(archive, format), ARCHIVE_OK);
+    assert_int_equal(archive_write_add_filter(archive, filter), ARCHIVE_OK);
+    archive_write_set_bytes_in_last_block(archive, 1);
+    assert_int_equal(archive_write_open(archive, &packed, NULL, collect, NULL), ARCHIVE_OK);
+    for (size_t i = 0; i < count; i++) {
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_pathname(entry, members[i].name);
+        archive_entry_set_filetype(entry, AE_IFREG);
+        archive_entry_set_size(entry, (la_int64_t)members[i].content.size);
+        assert_int_equal(archive_write_header(archive, entry), ARCHIVE_OK);
+        archive_write_data(archive, members[i].content.data, members[i].content.size);
+        archive_entry_free(entry);
+    }
+    archive_write_free(archive);
+    return packed;
+}
+
+static Buffer compress(int filter, Slice content)
+{
+    return pack(ARCHIVE_FORMAT_RAW, filter, &(Member){"data", content}, 1);
+}
+
+static Buffer zip(const Member *members, size_t count)
+{
+    return pack(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, members, count);
+}
+
+static const int FILTERS[] = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_ZSTD, ARCHIVE_FILTER_XZ, ARCHIVE_FILTER_BZIP2,
+                              ARCHIVE_FILTER_LZ4};
+
+static const char *message_of(const Profile *profile, const char *code)
+{
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        if (strcmp(profile->warnings.items[i].code, code) == 0)
+            return profile_string(profile, profile->warnings.items[i].message).data;
+    return "";
+}
+
+TEST(every_compressor_is_undone_alone_and_around_tar)
+{
+    for (size_t i = 0; i < COUNT_OF(FILTERS); i++) {
+        Buffer forms[] = {compress(FILTERS[i], slice_of(FOLDED)),
+                          pack(ARCHIVE_FORMAT_TAR_USTAR, FILTERS[i], &(Member){"a", slice_of(FOLDED)}, 1)};
+        for (size_t form = 0; form < COUNT_OF(forms); form++) {
+            Profile profile = profile_from_bytes(buffer_slice(&forms[form]));
+            assert_stacks(&profile, FOLDED);
+            assert_int_equal(profile.warnings.count, 0);
+            profile_release(&profile);
+            buffer_release(&forms[form]);
+        }
+    }
+}
+
+TEST(cut_compressed_text_is_read_with_a_warning_and_json_refused)
+{
+    Buffer text = {0}, json = testing_read_file("testdata/formats/stackprof/cart-raw.json");
+    for (int i = 0; i < 60000; i++)
+        buffer_printf(&text, "main;f%d 1\n", i);
+    Buffer long_text = compress(ARCHIVE_FILTER_ZSTD, buffer_slice(&text));
+    Profile profile = profile_from_bytes(slice_head(buffer_slice(&long_text), long_text.size * 3 / 4));
+    assert_true(profile.runs.items[0].cut_short);
+    profile_release(&profile);
+    for (size_t i = 0; i < COUNT_OF(FILTERS); i++) {
+        Buffer packed = compress(FILTERS[i], buffer_slice(&json));
+        assert_refused(slice_head(buffer_slice(&packed), packed.size / 2), "cut short");
+        buffer_release(&packed);
+    }
+    buffer_release(&long_text);
+    buffer_release(&text);
+    buffer_release(&json);
+}
+
+TEST(an_archive_gives_its_profiles_and_lists_the_rest)
+{
+    Buffer inner = compress(ARCHIVE_FILTER_GZIP, slice_of(FOLDED));
+    Member members[] = {{"a.txt", slice_of(FOLDED)},
+                        {"shot.png", slice_of("\x89PNG")},
+                        {"__MACOSX/a", slice_of(FOLDED)},
+                        {"x/._b", slice_of(FOLDED)},
+                        {"x/b.gz", buffer_slice(&inner)}};
+    Buffer packed = zip(members, COUNT_OF(members));
+    Profile profile = profile_from_bytes(buffer_slice(&packed));
+    assert_stacks(&profile, "main;work 6\n");
+    assert_slice_is(profile_string(&profile, profile.runs.items[1].file), "input/x/b.gz");
+    assert_int_equal(profile.warnings.count, 1);
+    assert_contains(message_of(&profile, "skipped-file"), "input/shot.png: it is a PNG screenshot");
+    assert_false(profile.runs.items[0].cut_short);
+    profile_release(&profile);
+    buffer_release(&packed);
+    buffer_release(&inner);
+}
+
+TEST(a_broken_member_marks_the_others_or_is_the_error)
+{
+    Member members[] = {{"bad.json", slice_of(BROKEN)}, {"a", slice_of(FOLDED)}, {"b", slice_of(FOLDED)}};
+    Buffer with_others = zip(members, 3), alone = zip(members, 1), empty = zip(members, 0);
+    Profile profile = profile_from_bytes(buffer_slice(&with_others));
+    assert_contains(message_of(&profile, "broken-file"), "bad.json: it is cut short");
+    assert_true(profile.runs.items[0].cut_short && profile.runs.items[1].cut_short);
+    assert_refused(buffer_slice(&alone), "no readable profile. input/bad.json: it is cut short");
+    assert_refused(buffer_slice(&empty), "holds no files");
+    profile_release(&profile);
+    buffer_release(&with_others);
+    buffer_release(&alone);
+    buffer_release(&empty);
+}
+
+TEST(an_archive_cut_anywhere_in_its_members_is_never_taken_for_whole)
+{
+    Member members[] = {{"a", slice_of(FOLDED)}, {"b", slice_of("main;rest 40\n")}};
+    Buffer forms[] = {zip(members, 2), pack(ARCHIVE_FORMAT_TAR_USTAR, ARCHIVE_FILTER_NONE, members, 2),
+                      pack(ARCHIVE_FORMAT_TAR_USTAR, ARCHIVE_FILTER_GZIP, members, 2)};
+    for (size_t form = 0; form < COUNT_OF(forms); form++) {
+        for (size_t size = 0; size < forms[form].size; size++) {
+            ProfileList profiles = {0};
+            Error error = {0};
+            if (load_bytes((Slice){forms[form].data, size}, "input", &(LoadOptions){.limits = DEFAULT_LIMITS},
+                           &profiles, &error) &&
+                total_of(profiles.items, NULL) != 43 && !profiles.items[0].runs.items[0].cut_short)
+                fail_msg("form %zu, cut at %zu", form, size);
+            error_release(&error);
+            profile_list_release(&profiles);
+        }
+        buffer_release(&forms[form]);
+    }
+}
+
+TEST(wrappers_nest_only_to_the_limit)
+{
+    static const int NESTED[] = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_ZSTD};
+    for (size_t i = 0; i < COUNT_OF(NESTED); i++) {
+        Buffer packed = zip(&(Member){"a", slice_of(FOLDED)}, 1);
+        for (int layers = 1; layers <= LIMIT_WRAPPERS; layers++) {
+            Profile profile = profile_from_bytes(buffer_slice(&packed));
+            profile_release(&profile);
+            Buffer outer = compress(NESTED[i], buffer_slice(&packed));
+            buffer_release(&packed);
+            packed = outer;
+        }
+        assert_refused(buffer_slice(&packed), "deeper than the limit of 4");
+        buffer_release(&packed);
+    }
+}
+
+TEST(small_bombs_count_together_and_stop_everything)
+{
+    enum { SIZE = 16 << 20, COPIES = LIMIT_FREE_EXPANSION_BYTES / SIZE + 2 };
+    char *zeros = memory_zeroed(SIZE, 1);
+    Member members[COPIES] = {{"a", slice_of(FOLDED)}};
+    for (size_t i = 1; i < COPIES; i++)
+        members[i] = (Member){"zeros", {zeros, SIZE}};
+    Buffer packed = pack(ARCHIVE_FORMAT_TAR_USTAR, ARCHIVE_FILTER_ZSTD, members, COPIES);
+    assert_refused(buffer_slice(&packed), "limit of 500 to 1");
+    buffer_release(&packed);
+    memory_free(zeros);
+}
+
+TEST(the_memory_limit_is_not_skipped_over)
+{
+    Buffer text = {0};
+    for (int i = 0; i < 200000; i++)
+        buffer_printf(&text, "main;f%d 1\n", i);
+    Buffer packed = zip((Member[]){{"a", slice_of(FOLDED)}, {"b", buffer_slice(&text)}}, 2);
+    LoadOptions options = {.limits = {memory_in_use() + (8 << 20), 500}};
+    ProfileList profiles = {0};
+    Error error = {0};
+    assert_false(load_bytes(buffer_slice(&packed), "input", &options, &profiles, &error));
+    assert_contains(error_text(&error), "input/b: reading it needs more than the memory limit");
+    error_release(&error);
+    profile_list_release(&profiles);
+    buffer_release(&packed);
+    buffer_release(&text);
+}
+
+TEST(one_recording_in_two_forms_is_counted_once)
+{
+    static const char *const FOLDERS[][2] = {{"testdata/formats/0x", "ticks.json.gz: it seems to be the same"},
+                                             {"testdata/formats/stackprof", "cart-raw.json: it seems to be the same"}};
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++) {
+        const char *path = FOLDERS[i][0];
+        ProfileList profiles = {0};
+        Error error = {0};
+        assert_true(
+            load_paths(&(TextVector){&path, 1, 1}, &(LoadOptions){.limits = DEFAULT_LIMITS}, &profiles, &error));
+        assert_int_equal(profiles.count, 1);
+        assert_contains(message_of(profiles.items, "repeated-file"), FOLDERS[i][1]);
+        profile_list_release(&profiles);
+    }
+    Buffer packed =
+        zip((Member[]){{"a.txt", slice_of(FOLDED)}, {"a.txt.bak", slice_of(FOLDED)}, {"a.txt2", slice_of(FOLDED)}}, 3);
+    Profile profile = profile_from_bytes(buffer_slice(&packed));
+    assert_stacks(&profile, "main;work 6\n");
+    assert_int_equal(warning_count(&profile, "repeated-file"), 1);
+    profile_release(&profile);
+    buffer_release(&packed);
+}
+
+/* --- Folders. These tests run inside a new one, and load it as ".". --- */
+
+typedef struct {
+    char path[sizeof "/tmp/flamelint-test-XXXXXX"];
+    char *previous;
+    LoadOptions options;
+    ProfileList profiles;
+    Error error;
+} Folder;
+
+static int enter_folder(void **state)
+{
+    Folder *folder = *state = memory_alloc(1, sizeof *folder);
+    *folder = (Folder){"/tmp/flamelint-test-XXXXXX", realpath(".", NULL), .options = {.limits = DEFAULT_LIMITS}};
+    return !mkdtemp(folder->path) || chdir(folder->path) != 0;
+}
+
+static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
+                        __attribute__((unused)) int type, __attribute__((unused)) struct FTW *place)
+{
+    return remove(path);
+}
+
+static int leave_folder(void **state)
+{
+    Folder *folder = *state;
+    bool failed = chdir(folder->previous) != 0 || nftw(folder->path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) != 0;
+    free(folder->previous);
+    profile_list_release(&folder->profiles);
+    error_release(&folder->error);
+    memory_free(folder);
+    return failed;
+}
+
+static void put(const char *path, const char *content)
+{
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(content, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+static bool load(Folder *folder, const char *path)
+{
+    profile_list_release(&folder->profiles);
+    error_release(&folder->error);
+    return load_paths(&(TextVector){&path, 1, 1}, &folder->options, &folder->profiles, &folder->error);
+}
+
+static void a_folder_is_read_in_order_past_loops_and_pipes(void **state)
+{
+    Folder *folder = *state;
+    assert_int_equal(mkdir("b", 0700) | mkfifo("pipe", 0600) | symlink("..", "b/up") | symlink("a", "latest") |
+                         symlink("gone", "dangling"),
+                     0);
+    put("c", FOLDED);
+    put("b/x", FOLDED);
+    put("a", FOLDED);
+    put("._a", FOLDED);
+    assert_true(load(folder, "."));
+    const Profile *profile = folder->profiles.items;
+    assert_stacks(profile, "main;work 9\n");
+    assert_slice_is(profile_string(profile, profile->runs.items[0].file), "./a");
+    assert_slice_is(profile_string(profile, profile->runs.items[1].file), "./b/x");
+    assert_int_equal(warning_count(profile, "skipped-file"), 4);
+    assert_false(profile->runs.items[0].cut_short);
+}
+
+static void different_measures_stay_apart(void **state)
+{
+    Folder *folder = *state;
+    put("a", FOLDED);
+    put("b", OBJECTS);
+    put("c", FOLDED);
+    assert_true(load(folder, "."));
+    assert_int_equal(folder->profiles.count, 2);
+    folder->options.keep_apart = true;
+    assert_true(load(folder, "."));
+    assert_int_equal(folder->profiles.count, 3);
+}
+
+static void a_named_format_passes_over_other_files(void **state)
+{
+    Folder *folder = *state;
+    put("a", FOLDED);
+    put("b", OBJECTS);
+    folder->options.format = "stackprof";
+    assert_true(load(folder, "."));
+    assert_int_equal(warning_count(folder->profiles.items, "skipped-file"), 1);
+    assert_false(folder->profiles.items[0].runs.items[0].cut_short);
+}
+
+static void nothing_readable_names_what_was_found(void **state)
+{
+    Folder *folder = *state;
+    assert_false(load(folder, "."));
+    assert_contains(error_text(&folder->error), "holds no files");
+    assert_false(load(folder, "missing"));
+    assert_contains(error_text(&folder->error), "missing: cannot open it");
+    put("perf.data", "PERFILE2");
+    assert_false(load(folder, "."));
+    assert_contains(error_text(&folder->error), "./perf.data: it is raw perf.data");
+}
+
+static bool is_not_secret(void *asked, const char *path)
+{
+    buffer_printf(asked, "%s ", path);
+    return !slice_contains(slice_of(path), "secret");
+}
+
+static void the_guard_is_asked_about_everything(void **state)
+{
+    Folder *folder = *state;
+    Buffer asked = {0};
+    folder->options.may_open = is_not_secret;
+    folder->options.may_open_context = &asked;
+    assert_int_equal(mkdir("secrets", 0700), 0);
+    put("a", FOLDED);
+    put("secret", FOLDED);
+    put("secrets/b", FOLDED);
+    assert_true(load(folder, "."));
+    assert_stacks(folder->profiles.items, FOLDED);
+    assert_string_equal(buffer_text(&asked), ". ./a ./secret ./secrets ");
+    assert_false(load(folder, "secret"));
+    assert_contains(error_text(&folder->error), "secret: it is outside");
+    buffer_release(&asked);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_compressor_is_undone_alone_and_around_tar),
+        cmocka_unit_test(cut_compressed_text_is_read_with_a_warning_and_json_refused),
+        cmocka_unit_test(an_archive_gives_its_profiles_and_lists_the_rest),
+        cmocka_unit_test(a_broken_member_marks_the_others_or_is_the_error),
+        cmocka_unit_test(an_archive_cut_anywhere_in_its_members_is_never_taken_for_whole),
+        cmocka_unit_test(wrappers_nest_only_to_the_limit),
+        cmocka_unit_test(small_bombs_count_together_and_stop_everything),
+        cmocka_unit_test(the_memory_limit_is_not_skipped_over),
+        cmocka_unit_test(one_recording_in_two_forms_is_counted_once),
+        cmocka_unit_test_setup_teardown(a_folder_is_read_in_order_past_loops_and_pipes, enter_folder, leave_folder),
+        cmocka_unit_test_setup_teardown(different_measures_stay_apart, enter_folder, leave_folder),
+        cmocka_unit_test_setup_teardown(a_named_format_passes_over_other_files, enter_folder, leave_folder),
+        cmocka_unit_test_setup_teardown(nothing_readable_names_what_was_found, enter_folder, leave_folder),
+        cmocka_unit_test_setup_teardown(the_guard_is_asked_about_everything, enter_folder, leave_folder)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
