@@ -19,18 +19,22 @@ enum {
 
 /* Which columns the file has, going by its first sample. Lines of another shape are not headers. */
 typedef struct {
-    bool has_header, has_time, has_event, has_dso;
+    bool has_header, has_tid, has_time, has_event, has_dso;
     bool has_chains; /* otherwise a sample is one line */
 } Layout;
 
+/* How sure it is that a line is a header: above this, it has a time, or both an id and an event. */
+enum { WEAK_HEADER = 2 };
+
 static int header_strength(const PerfHeader *header)
 {
-    return 1 + 2 * header->has_time + (header->event.size > 0);
+    return 1 + 4 * header->has_time + (header->event.size > 0) * (header->tid.size > 0 ? 2 : 1);
 }
 
 static Layout layout_of(const PerfHeader *header, const PerfFrame *frame, bool has_chains)
 {
-    return (Layout){true, header->has_time, header->event.size > 0, frame->dso.size > 0, has_chains};
+    return (Layout){true,      header->tid.size > 0, header->has_time, header->event.size > 0, frame->dso.size > 0,
+                    has_chains};
 }
 
 static bool find_layout(Slice head, Layout *layout)
@@ -39,9 +43,10 @@ static bool find_layout(Slice head, Layout *layout)
     PerfHeader best = {0}, header;
     PerfFrame frame, trailing = {0};
     int strength = 0;
-    size_t one_line_samples = 0, loose_frames = 0, lines = 0;
+    size_t one_line_samples = 0, loose_frames = 0, lines = 0, header_line = 0;
     while (head.size > 0 && one_line_samples < ENOUGH_LINES) {
-        Slice line = slice_trim_end(slice_take_until(&head, '\n'));
+        Slice line = slice_take_until(&head, '\n');
+        slice_cut_suffix(&line, "\r");
         if (reader_is_filler(line) || line.data[0] == '#')
             continue;
         lines++;
@@ -49,12 +54,14 @@ static bool find_layout(Slice head, Layout *layout)
             if (header_strength(&header) < strength)
                 continue;
             best = header;
+            header_line = lines;
             strength = header_strength(&header);
-            if (strength > 1 && perf_parse_trailer(header.trailer, &frame) && (header.has_time || frame.dso.size > 0))
+            if (strength > WEAK_HEADER && perf_parse_trailer(header.trailer, &frame) &&
+                (header.has_time || frame.dso.size > 0))
                 one_line_samples++, trailing = frame;
         } else if (perf_parse_frame(line, &frame) && (frame.is_aligned || frame.dso.size > 0)) {
-            /* A name and a number alone may be a log line; the header of -F comm,tid is right above its frame. */
-            if (strength > 1 || (strength == 1 && line.data[0] == '\t' && loose_frames == 0)) {
+            /* A header of a word or two may be a log line, unless it is right above its frame. */
+            if (strength > WEAK_HEADER || (strength > 0 && header_line == lines - 1 && loose_frames == 0)) {
                 *layout = layout_of(&best, &frame, true);
                 return true;
             }
@@ -238,7 +245,7 @@ static bool parse_own_header(const Perf *perf, Slice line, PerfHeader *header)
 {
     const Layout *layout = &perf->layout;
     return layout->has_header && perf_parse_header(line, header) && header->has_time == layout->has_time &&
-           (header->event.size > 0) == layout->has_event;
+           (header->event.size > 0) == layout->has_event && (header->tid.size > 0) == layout->has_tid;
 }
 
 static void add_site(Perf *perf, uint32_t site)

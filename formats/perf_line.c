@@ -64,10 +64,21 @@ static bool parse_ids(Slice word, Slice *tid)
     return true;
 }
 
+/* The letters of -F +misc, such as `K` for kernel. */
+static bool is_misc(Slice word)
+{
+    for (size_t i = 0; i < word.size; i++)
+        if (!strchr("KUHGgMESp", word.data[i]))
+            return false;
+    return word.size > 0;
+}
+
 /* `pool 2 io  4294/4301 [001]`: comm is free text, so this goes from the right. */
 static void parse_who(Slice who, PerfHeader *header)
 {
     Slice rest = who, word = take_last_word(&rest);
+    if (is_misc(word)) /* or a comm such as `U`, which then has no id before it and so is kept */
+        word = take_last_word(&rest);
     if (is_cpu(word)) {
         header->cpu = word;
         who = rest;
@@ -101,7 +112,8 @@ static bool parse_timeless(Slice line, PerfHeader *header)
     Slice who = line, rest = slice_head(line, LONGEST_PREAMBLE), previous = {0};
     for (Slice word; (word = slice_take_word(&rest)).size > 0; previous = word) {
         Slice tid;
-        if (is_event(word) && (parse_ids(previous, &tid) || is_cpu(previous))) {
+        /* With no id, the space that perf leaves after the colon is all that marks an event. */
+        if (is_event(word) && (parse_ids(previous, &tid) || is_cpu(previous) || slice_is(rest, " "))) {
             who = slice_head(line, (size_t)(word.data - line.data));
             parse_what(slice_from(line, who.size), header);
             break;
@@ -120,7 +132,7 @@ static bool parse_timeless(Slice line, PerfHeader *header)
     PerfFrame frame;
     bool is_tracepoint = slice_find_byte(header->event, ':') != NOT_FOUND;
     if (header->event.size == 0)
-        return header->tid.size > 0 && header->comm.size <= LONGEST_COMM;
+        return (header->tid.size > 0 || header->has_period) && header->comm.size <= LONGEST_COMM;
     return header->trailer.size == 0 || is_tracepoint || perf_parse_trailer(header->trailer, &frame);
 }
 
@@ -139,7 +151,7 @@ bool perf_parse_header(Slice line, PerfHeader *header)
         return parse_what(slice_from(line, at + word.size), header) &&
                (decimals >= TIME_DECIMALS || (header->tid.size > 0 && header->event.size > 0));
     }
-    return parse_timeless(line, header) && !log_line_starts(line);
+    return parse_timeless(line, header) && !log_line_starts(header->comm);
 }
 
 /* The last balanced `(...)` after a space: `(/srv/Program Files (x86)/a.dll)`, `(/usr/lib/b.so (deleted))`. */

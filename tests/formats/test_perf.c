@@ -27,6 +27,9 @@ TEST(every_header_layout_is_read)
         {"Worker 1  7314 cycles: ", "Worker 1", "cycles", 1},
         {"worker  7314     250000 cycles: ", "worker", "cycles", 250000},
         {":7314  7314  1.000000: ", "thread 1", "samples", 1},
+        {"gzip  4294 [000] U     1.000000: cycles: ", "gzip", "cycles", 1},
+        {"gzip     250000 cycles: ", "gzip", "cycles", 250000},
+        {"cycles: ", "", "cycles", 1},
         {"gzip  4294/4294  ", "gzip", "samples", 1},
         {"", "", "samples", 1}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
