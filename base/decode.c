@@ -113,6 +113,28 @@ static bool is_ascii_in_utf16(Slice head, bool big_endian)
     return head.size > 0;
 }
 
+/* Text whose lines all end in a bare CR. One LF at the very end, as an editor adds, does not count. */
+static bool has_only_carriage_returns(Source *source)
+{
+    enum { EVIDENCE = 1 << 20 };
+    Slice head = slice_trim_end(slice_head(source_peek(source, EVIDENCE), EVIDENCE));
+    if (slice_find_byte(head, '\n') != NOT_FOUND || slice_find_byte(head, '\r') == NOT_FOUND)
+        return false;
+    for (size_t i = 0; i < head.size; i++)
+        if ((unsigned char)head.data[i] < '\t')
+            return false;
+    return true;
+}
+
+static size_t pull_line_feeds(Source *source, char *into, size_t capacity)
+{
+    Slice text = slice_head(source_peek(source->inner, 1), capacity);
+    for (size_t i = 0; i < text.size; i++)
+        into[i] = (char)(text.data[i] == '\r' ? '\n' : text.data[i]);
+    source_consume(source->inner, text.size);
+    return text.size;
+}
+
 Source *decode_text(Source *decoder, Source *inner)
 {
     Slice head = source_peek(inner, (size_t)UTF16_EVIDENCE * 2), text = head;
@@ -124,6 +146,8 @@ Source *decode_text(Source *decoder, Source *inner)
     else
         slice_cut_prefix(&text, "\xef\xbb\xbf");
     source_consume(inner, head.size - text.size);
+    if (!pull && has_only_carriage_returns(inner))
+        pull = pull_line_feeds;
     if (!pull)
         return inner;
     source_init_decoder(decoder, inner, pull, NULL, NULL);

@@ -8,8 +8,8 @@ bool decode_is_gzip(Slice head);
 /* A stream that stops early ends normally with `cut_short` set: whether that is fatal depends on what it holds. */
 void decode_init_gzip(Source *source, Source *inner);
 
-/* Drops a byte order mark, and returns the source to read UTF-8 from: `inner` itself, or `decoder` for UTF-16.
- * `decoder` must be zeroed, and released either way. */
+/* Drops a byte order mark, and returns the source to read UTF-8 from: `inner` itself, or `decoder` for UTF-16
+ * or for lines that end in a bare CR. `decoder` must be zeroed, and released either way. */
 Source *decode_text(Source *decoder, Source *inner);
 
 #endif

@@ -45,6 +45,11 @@ TEST(equal_stacks_add_up)
     assert_read("main;work 2\nmain 1\nmain;work\t3.5\n 4\n", " 4\nmain 1\nmain;work 5.5\n", 0, 0);
 }
 
+TEST(lines_may_end_in_a_bare_carriage_return)
+{
+    assert_read("main;work 2\rmain 1\r", "main 1\nmain;work 2\n", 0, 0);
+}
+
 TEST(every_spelling_gives_a_bare_name)
 {
     assert_frame("get (shop (old)/cart.py:12)", "get", "shop (old)/cart.py", 12, 0);
@@ -217,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_stacks_add_up),
+        cmocka_unit_test(lines_may_end_in_a_bare_carriage_return),
         cmocka_unit_test(every_spelling_gives_a_bare_name),
         cmocka_unit_test(some_semicolons_are_part_of_a_frame),
         cmocka_unit_test(pseudo_frames_become_threads),
