@@ -140,9 +140,9 @@ static void read_svg(Source *source, Profile *profile)
     if (source_ok(source))
         build(&builder, &svg);
     reader_warn_skipped(profile, svg.skipped_lines);
-    profile_warn(
-        profile, "misplaced-boxes", builder.misfits,
-        "Boxes of the flame graph did not fit under any caller, and their weight was left with the row above.");
+    profile_warn(profile, "damaged-boxes", builder.misfits + svg.unreadable_boxes,
+                 "Boxes of the flame graph were unreadable or fit under no caller, and their weight was left with the "
+                 "row above.");
     svg_boxes_release(&svg);
     VECTOR_RELEASE(&builder.callers);
     VECTOR_RELEASE(&builder.row);

@@ -139,8 +139,10 @@ static void add_box(SvgBoxes *svg, Slice rect, Buffer *text)
     SvgBox box = {0};
     bool is_exact = number_attribute(rect, "fg:x", &box.x) && number_attribute(rect, "fg:w", &box.width);
     if (!parse_title(buffer_slice(text), &title) || !number_attribute(rect, "y", &box.y) ||
-        !(is_exact || (number_attribute(rect, "x", &box.x) && number_attribute(rect, "width", &box.width))))
+        !(is_exact || (number_attribute(rect, "x", &box.x) && number_attribute(rect, "width", &box.width)))) {
+        svg->unreadable_boxes += text->size > 0;
         return;
+    }
     box.name = string_table_add(&svg->names, title.name);
     box.count = title.count;
     if (!title.is_root) {
@@ -168,10 +170,10 @@ static bool read_elements(SvgBoxes *svg, Source *source, Buffer *title)
             return false;
         bool has_content = !slice_cut_suffix(&tag, "/");
         Slice attributes = tag, name = slice_take_word(&attributes);
-        if (slice_is(name, "rect")) {
+        if (slice_is(name, "rect"))
             add_box(svg, tag, title);
-            buffer_truncate(title, 0);
-        } else if (has_content && slice_is(name, "title")) {
+        buffer_truncate(title, 0);
+        if (has_content && slice_is(name, "title")) {
             if (!take_through(source, "</title>", &text))
                 return false;
             unescape(text, title);

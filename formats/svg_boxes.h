@@ -19,7 +19,7 @@ typedef struct {
     size_t roots;
     Buffer unit;   /* the word after the root's count */
     bool is_exact; /* x and width are inferno's counts, not rounded positions */
-    size_t skipped_lines;
+    size_t unreadable_boxes, skipped_lines;
 } SvgBoxes;
 
 /* Refuses a file that is cut short. */

@@ -29,8 +29,9 @@ TEST(a_rounded_box_goes_to_the_caller_with_room)
                 "a 1\nb;c 2\n", 0);
 }
 
-TEST(a_box_with_no_caller_gets_a_warning)
+TEST(a_damaged_box_gets_a_warning)
 {
+    assert_read(START ROOT BOX("a (many samples, 50.00%)", 10, 590, 74) "</svg>", " 1000\n", 1);
     assert_read(START ROOT BOX("a (500 samples, 50.00%)", 10, 590, 74) BOX("b (9 samples, 0.90%)", 900, 9, 58) "</svg>",
                 " 500\na 500\n", 1);
 }
@@ -76,7 +77,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(callers_are_found_by_position),
         cmocka_unit_test(a_rounded_box_goes_to_the_caller_with_room),
-        cmocka_unit_test(a_box_with_no_caller_gets_a_warning),
+        cmocka_unit_test(a_damaged_box_gets_a_warning),
         cmocka_unit_test(the_oldest_layout_and_a_stated_unit_are_read),
         cmocka_unit_test(what_is_not_one_whole_graph_is_refused),
         cmocka_unit_test(real_pictures_are_read),
