@@ -193,8 +193,15 @@ static void add_stack(Folded *folded, Slice frames, double weight)
     if (folded->two_column_stacks + 1 == folded->stacks)
         folded->two_column_stacks += has_second_weight(frames);
     uint32_t node = NONE;
-    while (frames.size > 0)
-        node = text_tree_add_frame(&folded->tree, node, take_frame(&frames));
+    TextCache *texts = &folded->tree.texts;
+    while (frames.size > 0) {
+        TextKey keys[TEXT_CACHE_BATCH];
+        size_t count = 0;
+        while (frames.size > 0 && count < TEXT_CACHE_BATCH)
+            keys[count++] = text_cache_key(texts, take_frame(&frames));
+        for (size_t i = 0; i < count; i++)
+            node = trie_add(&folded->tree.paths, node, text_cache_add(texts, keys[i]));
+    }
     text_tree_add_weight(&folded->tree, node, weight * folded->scale);
 }
 
@@ -214,7 +221,7 @@ static void settle_phrases(Folded *folded)
 {
     for (size_t i = 0; i < folded->phrases.count; i++) {
         Slice text = string_table_get(&folded->phrase_texts, folded->phrases.items[i].text);
-        if (string_table_find(&folded->tree.texts, text) != NONE)
+        if (string_table_find(&folded->tree.texts.table, text) != NONE)
             add_stack(folded, text, folded->phrases.items[i].weight);
         else
             folded->skipped++;
@@ -230,8 +237,8 @@ static bool is_partial(const Folded *folded, Slice text, Line line)
     Slice whole = slice_trim(text), last = whole;
     for (Slice rest = whole; rest.size > 0;)
         last = take_frame(&rest);
-    for (size_t i = 0; last.size > 0 && line.kind >= LINE_LOG && i < folded->tree.texts.strings.count; i++) {
-        Slice known = folded->tree.texts.strings.items[i];
+    for (StringId i = 0; last.size > 0 && line.kind >= LINE_LOG && i < text_cache_count(&folded->tree.texts); i++) {
+        Slice known = text_cache_get(&folded->tree.texts, i);
         if (slice_equal(slice_head(known, last.size), last))
             return true;
     }

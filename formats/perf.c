@@ -253,6 +253,7 @@ static void add_site(Perf *perf, uint32_t site)
     if (!perf->layout.has_header && (!perf->pending.is_open || perf->pending.is_closed_by_blank))
         start_sample(perf, &(PerfHeader){0});
     perf->pending.is_closed_by_blank = false;
+    __builtin_prefetch(&perf->frames.sites.items[site]);
     if (perf->pending.is_open)
         VECTOR_PUSH(&perf->chain, site);
     else
@@ -264,11 +265,12 @@ static uint32_t last_site(const Perf *perf)
     return !perf->pending.is_open ? NONE : perf->chain.count ? VECTOR_LAST(&perf->chain) : perf->pending.trailing_site;
 }
 
-static void read_line(Perf *perf, Slice line)
+static void read_line(Perf *perf, TextKey key)
 {
+    Slice line = key.text;
     PerfHeader header;
     PerfFrame frame;
-    uint32_t site = perf_frames_find(&perf->frames, line);
+    uint32_t site = text_cache_find(&perf->frames.lines, key);
     if (site != NONE)
         add_site(perf, site);
     else if (reader_is_filler(line))
@@ -283,6 +285,26 @@ static void read_line(Perf *perf, Slice line)
         add_site(perf, perf_frames_add(&perf->frames, line));
     else
         perf->skipped++;
+}
+
+/* Reads the whole lines that the source holds already. */
+static void read_buffered_lines(Perf *perf)
+{
+    Slice buffered = source_peek(perf->source, 0);
+    Slice lines = slice_head(buffered, slice_find_last_byte(buffered, '\n') + 1); /* NOT_FOUND wraps to 0 */
+    source_consume(perf->source, lines.size);
+    while (lines.size > 0 && !error_is_set(perf->source->error)) {
+        TextKey keys[TEXT_CACHE_BATCH];
+        size_t count = 0;
+        while (lines.size > 0 && count < TEXT_CACHE_BATCH) {
+            Slice line = slice_take_until(&lines, '\n');
+            while (slice_ends(line, "\r"))
+                line.size--;
+            keys[count++] = text_cache_key(&perf->frames.lines, line);
+        }
+        for (size_t i = 0; i < count; i++)
+            read_line(perf, keys[i]);
+    }
 }
 
 /* --- The end of the file. --- */
@@ -315,7 +337,7 @@ static bool is_partial(const Perf *perf, Slice line)
     PerfFrame frame;
     if (parse_own_header(perf, line, &header))
         return perf->layout.has_chains || !perf_parse_trailer(header.trailer, &frame) || !is_whole_frame(perf, &frame);
-    if (perf_frames_find(&perf->frames, line) != NONE || perf_is_source_line(line))
+    if (string_table_find(&perf->frames.lines.table, line) != NONE || perf_is_source_line(line))
         return false;
     if (is_mid_sample(perf) && perf_parse_frame(line, &frame))
         return !is_whole_frame(perf, &frame);
@@ -353,7 +375,8 @@ static void read_perf(Source *source, Profile *profile)
     for (Slice line; !error_is_set(source->error) && source_line(source, &line);) {
         is_cut = source->last_line_open && (source->cut_short || is_partial(&perf, line));
         if (!is_cut)
-            read_line(&perf, line);
+            read_line(&perf, text_cache_key(&perf.frames.lines, line));
+        read_buffered_lines(&perf);
     }
     finish_file(&perf, is_cut);
     perf_frames_release(&perf.frames);

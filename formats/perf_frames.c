@@ -9,16 +9,16 @@ enum { LONGEST_CHAIN = 127 };
 
 uint32_t perf_frames_add(PerfFrames *frames, Slice line)
 {
-    uint32_t site = string_table_add(&frames->lines, line);
+    uint32_t site = text_cache_add(&frames->lines, text_cache_key(&frames->lines, line));
     if (site == frames->sites.count)
-        VECTOR_PUSH(&frames->sites, (PerfSite){.source_line = NONE, .inlined = slice_ends(line, " (inlined)")});
+        VECTOR_PUSH(&frames->sites, (PerfSite){NONE, NONE, NONE, .inlined = slice_ends(line, " (inlined)")});
     return site;
 }
 
 void perf_frames_locate(PerfFrames *frames, uint32_t site, Slice source_line)
 {
     PerfSite *located = &frames->sites.items[site];
-    if (located->count > 0)
+    if (located->frame != NONE)
         return;
     source_line = slice_trim(source_line);
     located->inlined |= slice_cut_suffix(&source_line, " (inlined)");
@@ -70,7 +70,7 @@ static void place_frame(PerfFrames *frames, Slice place, FrameText *frame)
     frame->line = slice_equal(frame->function.file, place) ? line : 0;
 }
 
-static void add_frame(PerfFrames *frames, const PerfSite *site, Slice symbol, FrameText frame)
+static FrameId add_frame(PerfFrames *frames, const PerfSite *site, Slice symbol, FrameText frame)
 {
     if (symbol.size == 0 || slice_is(symbol, "[unknown]")) {
         frame.function.name = slice_of("[unknown]");
@@ -80,22 +80,21 @@ static void add_frame(PerfFrames *frames, const PerfSite *site, Slice symbol, Fr
         if (site->source_line != NONE)
             place_frame(frames, string_table_get(&frames->places, site->source_line), &frame);
     }
-    VECTOR_PUSH(&frames->frames, frame_text_add(frames->profile, &frame));
+    return frame_text_add(frames->profile, &frame);
 }
 
 static PerfFrame parse_site(const PerfFrames *frames, uint32_t site)
 {
     PerfFrame parsed = {0};
-    perf_parse_frame(string_table_get(&frames->lines, site), &parsed);
+    perf_parse_frame(text_cache_get(&frames->lines, site), &parsed);
     return parsed;
 }
 
 /* An inlined frame has no dso of its own: that is on the frame after it, at the same address. */
-static Slice find_dso(const PerfFrames *frames, const IdVector *chain, size_t at)
+static Slice find_dso(const PerfFrames *frames, const IdVector *chain, size_t at, uint64_t address)
 {
     enum { DEEPEST_INLINING = 100 };
-    uint64_t address = parse_site(frames, chain->items[at]).address;
-    for (size_t i = at; i < chain->count && i < at + DEEPEST_INLINING; i++) {
+    for (size_t i = at + 1; i < chain->count && i < at + DEEPEST_INLINING; i++) {
         PerfFrame outer = parse_site(frames, chain->items[i]);
         if (outer.address != address)
             break;
@@ -105,20 +104,30 @@ static Slice find_dso(const PerfFrames *frames, const IdVector *chain, size_t at
     return (Slice){0};
 }
 
+static Slice take_call(Slice *calls)
+{
+    Slice call = slice_head(*calls, slice_find(*calls, slice_of("->")));
+    *calls = slice_from(*calls, call.size + strlen("->"));
+    return call;
+}
+
 static void resolve(PerfFrames *frames, const IdVector *chain, size_t at)
 {
     PerfSite *site = &frames->sites.items[chain->items[at]];
-    Slice symbol = parse_site(frames, chain->items[at]).symbol, dso = find_dso(frames, chain, at);
+    PerfFrame parsed = parse_site(frames, chain->items[at]);
+    Slice symbol = parsed.symbol, dso = site->inlined ? find_dso(frames, chain, at, parsed.address) : parsed.dso;
     FrameText frame = {.function = describe_module(dso), .inlined = site->inlined};
-    site->first = (uint32_t)frames->frames.count;
     /* perf-map-agent writes inlined Java calls as `outer->inner`. C++ has `operator->`, and a regex anything. */
     bool has_inlines = frame.function.flags & FUNCTION_JIT && !slice_starts(symbol, "RegExp");
-    for (size_t arrow; has_inlines && (arrow = slice_find(symbol, slice_of("->"))) != NOT_FOUND; frame.inlined = true) {
-        add_frame(frames, site, slice_head(symbol, arrow), frame);
-        symbol = slice_from(symbol, arrow + strlen("->"));
+    site->frame = add_frame(frames, site, has_inlines ? take_call(&symbol) : symbol, frame);
+    if (!has_inlines || symbol.size == 0)
+        return;
+    site->first_inlined = (uint32_t)frames->inlined.count;
+    for (frame.inlined = true; symbol.size > 0;) {
+        FrameId callee = add_frame(frames, site, take_call(&symbol), frame);
+        VECTOR_PUSH(&frames->inlined, callee);
     }
-    add_frame(frames, site, symbol, frame);
-    site->count = (uint32_t)frames->frames.count - site->first;
+    VECTOR_PUSH(&frames->inlined, NONE);
 }
 
 StackId perf_frames_stack(PerfFrames *frames, const IdVector *chain)
@@ -126,11 +135,12 @@ StackId perf_frames_stack(PerfFrames *frames, const IdVector *chain)
     StackId stack = NONE;
     for (size_t at = chain->count; at-- > 0;) {
         PerfSite *site = &frames->sites.items[chain->items[at]];
-        if (site->count == 0)
+        if (site->frame == NONE)
             resolve(frames, chain, at);
         *(stack == NONE ? &site->was_outermost : &site->had_caller) = true;
-        for (uint32_t i = 0; i < site->count; i++)
-            stack = profile_add_stack(frames->profile, stack, frames->frames.items[site->first + i]);
+        stack = profile_add_stack(frames->profile, stack, site->frame);
+        for (uint32_t i = site->first_inlined; i != NONE && frames->inlined.items[i] != NONE; i++)
+            stack = profile_add_stack(frames->profile, stack, frames->inlined.items[i]);
     }
     return stack;
 }
@@ -145,11 +155,11 @@ bool perf_frames_truncated(const PerfFrames *frames, const IdVector *chain)
 
 void perf_frames_release(PerfFrames *frames)
 {
-    string_table_release(&frames->lines);
+    text_cache_release(&frames->lines);
     string_table_release(&frames->places);
     string_table_release(&frames->functions);
     VECTOR_RELEASE(&frames->sites);
-    VECTOR_RELEASE(&frames->frames);
+    VECTOR_RELEASE(&frames->inlined);
     VECTOR_RELEASE(&frames->files);
     buffer_release(&frames->scratch);
     buffer_release(&frames->key);

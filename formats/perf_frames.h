@@ -3,11 +3,13 @@
 #ifndef FORMATS_PERF_FRAMES_H
 #define FORMATS_PERF_FRAMES_H
 
+#include "formats/text_cache.h"
 #include "model/profile.h"
 
 typedef struct {
-    uint32_t first, count; /* in PerfFrames.frames, outermost first; the count is 0 until a stack has used the line */
-    StringId source_line;  /* in PerfFrames.places, or NONE */
+    FrameId frame;          /* NONE until a stack has used the line */
+    uint32_t first_inlined; /* in PerfFrames.inlined, or NONE */
+    StringId source_line;   /* in PerfFrames.places, or NONE */
     bool inlined;
     bool was_outermost, had_caller;
 } PerfSite;
@@ -15,19 +17,14 @@ typedef struct {
 /* A site is a line's id in `lines`. Zero all but the profile to start. */
 typedef struct {
     Profile *profile;
-    StringTable lines, places;
+    TextCache lines;
+    StringTable places;
     VECTOR(PerfSite) sites;
-    IdVector frames;
+    IdVector inlined;      /* runs of the Java calls inlined into a frame, outermost first, each ended by NONE */
     StringTable functions; /* module and name, when there are source lines */
     VECTOR(Slice) files;   /* of each of those */
     Buffer scratch, key;
 } PerfFrames;
-
-/* The site of a line that has been added, or NONE. */
-static inline uint32_t perf_frames_find(const PerfFrames *frames, Slice line)
-{
-    return string_table_find(&frames->lines, line);
-}
 
 /* For a line that perf_parse_frame or perf_parse_trailer accepts. */
 uint32_t perf_frames_add(PerfFrames *frames, Slice line);

@@ -123,8 +123,8 @@ static bool parse_timeless(Slice line, PerfHeader *header)
     Slice before = who, last = take_last_word(&before), further = before, tid;
     size_t width = before.size - slice_trim_end(before).size + last.size;
     Slice second = take_last_word(&further);
-    if (is_number(last) &&
-        (width > PERIOD_WIDTH || is_cpu(second) || (parse_ids(second, &tid) && tid.size < second.size))) {
+    if (is_number(last) && (width + (second.size == 0) > PERIOD_WIDTH || is_cpu(second) ||
+                            (parse_ids(second, &tid) && tid.size < second.size))) {
         header->has_period = slice_to_number(last, &header->period);
         who = before;
     }

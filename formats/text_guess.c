@@ -138,7 +138,7 @@ static bool *find_reversed_paths(const TextTree *tree)
 {
     const TrieNode *nodes = tree->paths.nodes.items;
     bool *reversed = memory_zeroed(tree->paths.nodes.count + 1, sizeof *reversed);
-    StringId main_text = string_table_find(&tree->texts, slice_of("main"));
+    StringId main_text = string_table_find(&tree->texts.table, slice_of("main"));
     for (uint32_t node = 0; main_text != NONE && node < tree->paths.nodes.count; node++) {
         uint32_t parent = nodes[node].parent;
         if (parent != NONE)

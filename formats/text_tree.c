@@ -94,7 +94,7 @@ static Meaning meaning_of(Translator *translator, StringId text)
     Meaning *meaning = &translator->meanings[text];
     if (meaning->is_known)
         return *meaning;
-    FrameText frame = frame_text_parse(string_table_get(&translator->tree->texts, text), &translator->scratch);
+    FrameText frame = frame_text_parse(text_cache_get(&translator->tree->texts, text), &translator->scratch);
     if (frame.runtime)
         vote_for(translator, frame.runtime);
     uint32_t id = frame.role == ROLE_FUNCTION ? frame_text_add(translator->profile, &frame)
@@ -179,7 +179,7 @@ static void translate(const TextTree *tree, Source *source, Profile *profile)
 {
     enum { NODES_BETWEEN_CHECKS = 4096 };
     Translator translator = {.tree = tree, .profile = profile, .guess = text_guess(tree)};
-    translator.meanings = memory_zeroed(tree->texts.strings.count + 1, sizeof *translator.meanings);
+    translator.meanings = memory_zeroed(text_cache_count(&tree->texts) + 1, sizeof *translator.meanings);
     Place *places = memory_zeroed(tree->paths.nodes.count + 1, sizeof *places);
     Place top = {.stack = NONE, .thread = profile_add_thread(profile, slice_of(""), slice_of(""))};
     for (uint32_t node = 0; node < tree->paths.nodes.count && (node % NODES_BETWEEN_CHECKS || source_ok(source));
@@ -204,7 +204,7 @@ void text_tree_finish(TextTree *tree, Source *source, Profile *profile)
 {
     if (source_ok(source))
         translate(tree, source, profile);
-    string_table_release(&tree->texts);
+    text_cache_release(&tree->texts);
     trie_release(&tree->paths);
     VECTOR_RELEASE(&tree->stacks);
     hash_index_release(&tree->stack_index);

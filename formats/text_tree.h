@@ -6,6 +6,7 @@
 #define FORMATS_TEXT_TREE_H
 
 #include "base/source.h"
+#include "formats/text_cache.h"
 #include "model/profile.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 } TextStack;
 
 typedef struct {
-    StringTable texts;
+    TextCache texts;
     Trie paths; /* a label is an id in `texts` */
     VECTOR(TextStack) stacks;
     HashIndex stack_index;
@@ -27,12 +28,12 @@ typedef struct {
 
 static inline uint32_t text_tree_add_frame(TextTree *tree, uint32_t caller, Slice text)
 {
-    return trie_add(&tree->paths, caller, string_table_add(&tree->texts, text));
+    return trie_add(&tree->paths, caller, text_cache_add(&tree->texts, text_cache_key(&tree->texts, text)));
 }
 
 static inline Slice text_tree_text(const TextTree *tree, uint32_t node)
 {
-    return string_table_get(&tree->texts, tree->paths.nodes.items[node].label);
+    return text_cache_get(&tree->texts, tree->paths.nodes.items[node].label);
 }
 
 /* Adds to the self weight of the stack that ends at the node. */

@@ -29,6 +29,7 @@ TEST(every_header_layout_is_read)
         {":7314  7314  1.000000: ", "thread 1", "samples", 1},
         {"gzip  4294 [000] U     1.000000: cycles: ", "gzip", "cycles", 1},
         {"gzip     250000 cycles: ", "gzip", "cycles", 250000},
+        {"    250000 cycles: ", "", "cycles", 250000},
         {"cycles: ", "", "cycles", 1},
         {"gzip  4294/4294  ", "gzip", "samples", 1},
         {"", "", "samples", 1}};
