@@ -8,10 +8,9 @@
 /* The scanner leans on the zero bytes after a source's buffer: a scan stops there, and only then asks for more. */
 
 enum {
-    LONGEST_ATOM = 400,   /* a number, or true, false, null, NaN, Infinity */
-    LONGEST_GUESS = 1024, /* how far scanner_recall looks for a closing brace */
-    EXACT_DIGITS = 15,    /* a double holds this many decimal digits exactly */
-    SAFE_DIGITS = 18      /* and an int64_t this many */
+    LONGEST_ATOM = 400, /* a number, or true, false, null, NaN, Infinity */
+    EXACT_DIGITS = 15,  /* a double holds this many decimal digits exactly */
+    SAFE_DIGITS = 18    /* and an int64_t this many */
 };
 
 void scanner_init(Scanner *scanner, Source *source)
@@ -34,7 +33,7 @@ void scanner_fail(Scanner *scanner, const char *format, ...)
     buffer_vprintf(&cause, format, arguments);
     va_end(arguments);
     error_set(source->error, "its JSON is damaged near byte %" PRIu64 " (%s); ask for the file again",
-              source->pulled - (source->end - source->start), buffer_text(&cause));
+              source_offset(source), buffer_text(&cause));
     buffer_release(&cause);
     scanner->failed = true;
 }
@@ -442,21 +441,4 @@ Slice scanner_raw(Scanner *scanner)
     Slice text = {cursor(scanner), size};
     source_consume(scanner->source, size);
     return text;
-}
-
-bool scanner_recall(Scanner *scanner, StringTable *seen, StringId *number)
-{
-    /* Only whole values are in `seen`, so if the text up to the first brace is there, it needs no parsing. */
-    Slice text = peek(scanner) == '{' ? slice_head(source_peek(scanner->source, 1), LONGEST_GUESS) : (Slice){"", 0};
-    text.size = slice_find_byte(text, '}') + 1;
-    *number = text.size ? string_table_find(seen, text) : NONE;
-    size_t known = seen->strings.count;
-    if (*number == NONE) {
-        text.size = pass_value(scanner, true);
-        text.data = cursor(scanner);
-        *number = string_table_add(seen, text);
-    }
-    if (*number < known)
-        source_consume(scanner->source, text.size);
-    return *number < known;
 }

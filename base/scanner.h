@@ -13,7 +13,6 @@
 #define BASE_SCANNER_H
 
 #include "base/source.h"
-#include "base/string_table.h"
 #include "base/vector.h"
 
 typedef struct {
@@ -55,10 +54,6 @@ bool scanner_boolean(Scanner *scanner);
 void scanner_skip(Scanner *scanner);
 /* The next value's JSON text, unparsed. Lasts until the scanner is next called. */
 Slice scanner_raw(Scanner *scanner);
-
-/* For objects that repeat word for word. Gives the next value's number among the texts `seen`. If it is not new it is
- * consumed, and the result is true; otherwise it is left for the caller to read. */
-bool scanner_recall(Scanner *scanner, StringTable *seen, StringId *number);
 
 /* Append a whole array, much faster than an item at a time. */
 void scanner_integers(Scanner *scanner, IntegerVector *values, int64_t if_null);

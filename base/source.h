@@ -62,6 +62,12 @@ static inline void source_consume(Source *source, size_t size)
     source->start += size;
 }
 
+/* How many bytes have been consumed. */
+static inline uint64_t source_offset(const Source *source)
+{
+    return source->pulled - (source->end - source->start);
+}
+
 /* The next line, without its LF or CRLF. False at the end. */
 bool source_line(Source *source, Slice *line);
 

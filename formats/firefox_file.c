@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/scanner.h"
+#include "base/scanner_memo.h"
 
 typedef struct {
     const char *table, *key;
@@ -36,8 +36,9 @@ static const ColumnLayout LAYOUTS[COLUMN_COUNT] = {
     [COLUMN_ALLOCATION_STACK] = {"jsAllocations", "stack", COLUMN_ALLOCATION_STACK, COLUMN_STACK_FRAME},
     [COLUMN_MARKER_NAME] = {"markers", "name", COLUMN_MARKER_NAME, COLUMN_STRINGS},
     [COLUMN_MARKER_PHASE] = {"markers", "phase", COLUMN_MARKER_NAME, COLUMN_COUNT},
-    [COLUMN_MARKER_STACK] = {"markers", "data", COLUMN_MARKER_NAME, COLUMN_STACK_FRAME},
-    [COLUMN_MARKER_FIELDS_END] = {"markers", "data", COLUMN_MARKER_NAME, COLUMN_COUNT},
+    [COLUMN_MARKER_PAYLOAD] = {"markers", "data", COLUMN_MARKER_NAME, COLUMN_COUNT},
+    [COLUMN_PAYLOAD_STACK] = {"markers", "data", COLUMN_PAYLOAD_STACK, COLUMN_STACK_FRAME},
+    [COLUMN_PAYLOAD_FIELDS_END] = {"markers", "data", COLUMN_PAYLOAD_STACK, COLUMN_COUNT},
     [COLUMN_SAMPLE_TIME] = {"samples", "time", COLUMN_SAMPLE_STACK, COLUMN_COUNT},
     [COLUMN_SAMPLE_WEIGHT] = {"samples", "weight", COLUMN_SAMPLE_STACK, COLUMN_COUNT},
     [COLUMN_SAMPLE_CPU] = {"samples", "threadCPUDelta", COLUMN_SAMPLE_STACK, COLUMN_COUNT},
@@ -78,14 +79,16 @@ static StringId read_compact(Parser *parser)
 {
     Slice raw = scanner_raw(&parser->scanner);
     buffer_truncate(&parser->text, 0);
+    buffer_add(&parser->text, raw);
     bool quoted = false, escaped = false;
+    size_t size = 0;
     for (size_t i = 0; i < raw.size; i++) {
         if (quoted || !is_blank(raw.data[i]))
-            buffer_add_byte(&parser->text, raw.data[i]);
+            parser->text.data[size++] = raw.data[i];
         quoted ^= raw.data[i] == '"' && !escaped;
         escaped = raw.data[i] == '\\' && !escaped;
     }
-    return profile_add_string(parser->profile, buffer_slice(&parser->text));
+    return profile_add_string(parser->profile, slice_head(buffer_slice(&parser->text), size));
 }
 
 /* {"stack":12} */
@@ -102,7 +105,7 @@ static uint32_t read_cause(Scanner *scanner)
 }
 
 /* {"type":"sql.active_record","sql":"SELECT 1","name":null,"type_casted_binds":[1]} */
-static void read_payload(Parser *parser, FirefoxTables *tables)
+static uint32_t read_payload(Parser *parser, FirefoxTables *tables)
 {
     Scanner *scanner = &parser->scanner;
     uint32_t stack = NONE;
@@ -119,8 +122,22 @@ static void read_payload(Parser *parser, FirefoxTables *tables)
             VECTOR_PUSH(&tables->fields, field);
         }
     }
-    VECTOR_PUSH(&tables->ids[COLUMN_MARKER_STACK], stack);
-    VECTOR_PUSH(&tables->ids[COLUMN_MARKER_FIELDS_END], (uint32_t)tables->fields.count);
+    VECTOR_PUSH(&tables->ids[COLUMN_PAYLOAD_STACK], stack);
+    VECTOR_PUSH(&tables->ids[COLUMN_PAYLOAD_FIELDS_END], (uint32_t)tables->fields.count);
+    return (uint32_t)tables->ids[COLUMN_PAYLOAD_STACK].count - 1;
+}
+
+static void read_payloads(Parser *parser, FirefoxTables *tables)
+{
+    Scanner *scanner = &parser->scanner;
+    ScannerMemo memo = {0};
+    for (scanner_array(scanner); scanner_item(scanner);) {
+        uint32_t payload = scanner_recall(scanner, &memo);
+        if (payload == NONE)
+            payload = scanner_remember(scanner, &memo, read_payload(parser, tables));
+        VECTOR_PUSH(&tables->ids[COLUMN_MARKER_PAYLOAD], payload);
+    }
+    scanner_memo_release(&memo);
 }
 
 static void read_time_deltas(Scanner *scanner, NumberVector *times)
@@ -145,9 +162,8 @@ static void read_table(Parser *parser, FirefoxTables *tables, FirefoxColumn firs
         size_t column = first;
         while (column < COLUMN_COUNT && !(LAYOUTS[column].first == first && slice_is(key, LAYOUTS[column].key)))
             column++;
-        if (column == COLUMN_MARKER_STACK)
-            for (scanner_array(scanner); scanner_item(scanner);)
-                read_payload(parser, tables);
+        if (column == COLUMN_MARKER_PAYLOAD)
+            read_payloads(parser, tables);
         else if (column < FIRST_NUMBER_COLUMN)
             read_ids(parser, &tables->ids[column]);
         else if (column < COLUMN_COUNT)

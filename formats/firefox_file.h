@@ -33,8 +33,9 @@ typedef enum {
     COLUMN_ALLOCATION_STACK,
     COLUMN_MARKER_NAME,
     COLUMN_MARKER_PHASE,
-    COLUMN_MARKER_STACK,      /* from its payload */
-    COLUMN_MARKER_FIELDS_END, /* in FirefoxTables.fields; they start where the previous marker's end */
+    COLUMN_MARKER_PAYLOAD,
+    COLUMN_PAYLOAD_STACK,      /* these two have a row for each payload; equal ones may share it */
+    COLUMN_PAYLOAD_FIELDS_END, /* in FirefoxTables.fields; they start where the previous payload's end */
     /* Any number; null is NaN. Times are milliseconds. */
     COLUMN_SAMPLE_TIME,
     COLUMN_SAMPLE_WEIGHT,

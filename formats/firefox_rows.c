@@ -169,17 +169,19 @@ Marker firefox_marker(const FirefoxFile *file, const FirefoxTables *thread, size
     uint32_t phase = firefox_id(thread, COLUMN_MARKER_PHASE, row);
     bool has_end =
         phase != PHASE_INSTANT && phase != PHASE_START && !isnan(firefox_number(thread, COLUMN_MARKER_END, row, NAN));
-    return (Marker){.start_ns =
-                        firefox_time_ns(thread, phase == PHASE_END ? COLUMN_MARKER_END : COLUMN_MARKER_START, row),
-                    .end_ns = firefox_time_ns(thread, has_end ? COLUMN_MARKER_END : COLUMN_MARKER_START, row),
-                    .track = thread->track,
-                    .name = firefox_string(file, thread, COLUMN_MARKER_NAME, row),
-                    .stack = firefox_sample(file, thread, COLUMN_MARKER_STACK, row).stack};
+    return (Marker){
+        .start_ns = firefox_time_ns(thread, phase == PHASE_END ? COLUMN_MARKER_END : COLUMN_MARKER_START, row),
+        .end_ns = firefox_time_ns(thread, has_end ? COLUMN_MARKER_END : COLUMN_MARKER_START, row),
+        .track = thread->track,
+        .name = firefox_string(file, thread, COLUMN_MARKER_NAME, row),
+        .stack =
+            firefox_sample(file, thread, COLUMN_PAYLOAD_STACK, firefox_id(thread, COLUMN_MARKER_PAYLOAD, row)).stack};
 }
 
 void firefox_add_marker(Profile *profile, Marker marker, const FirefoxTables *thread, size_t row)
 {
-    uint32_t first = row ? position(thread, COLUMN_MARKER_FIELDS_END, row - 1) : 0;
-    uint32_t end = position(thread, COLUMN_MARKER_FIELDS_END, row);
+    uint32_t payload = firefox_id(thread, COLUMN_MARKER_PAYLOAD, row);
+    uint32_t first = payload ? position(thread, COLUMN_PAYLOAD_FIELDS_END, payload - 1) : 0;
+    uint32_t end = position(thread, COLUMN_PAYLOAD_FIELDS_END, payload);
     profile_add_marker(profile, marker, end > first ? thread->fields.items + first : NULL, end - first);
 }

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-#include "base/scanner.h"
+#include "base/scanner_memo.h"
 
 typedef struct {
     Scanner scanner;
     Profile *profile;
     SpeedscopeFile *file;
     IntegerVector indexes;
-    IdVector path; /* the nodes of the previous sample, root first */
+    ScannerMemo samples; /* most stacks come many times */
 } Parser;
 
 static uint32_t frame_label(int64_t index)
@@ -17,23 +17,17 @@ static uint32_t frame_label(int64_t index)
     return index >= 0 && index < NONE ? (uint32_t)index : NONE;
 }
 
-/* [0,1,7]: root first. Neighbours share most of their stack, so only the rest is looked up. */
+/* [0,1,7], root first */
 static uint32_t read_sample(Parser *parser)
 {
-    Trie *stacks = &parser->file->stacks;
+    uint32_t node = scanner_recall(&parser->scanner, &parser->samples);
+    if (node != NONE)
+        return node;
     parser->indexes.count = 0;
     scanner_integers(&parser->scanner, &parser->indexes, -1);
-    const int64_t *indexes = parser->indexes.items;
-    size_t depth = 0, count = parser->indexes.count;
-    while (depth < count && depth < parser->path.count &&
-           stacks->nodes.items[parser->path.items[depth]].label == indexes[depth])
-        depth++;
-    VECTOR_RESERVE(&parser->path, count);
-    parser->path.count = count;
-    uint32_t node = depth ? parser->path.items[depth - 1] : NONE;
-    for (; depth < count; depth++)
-        node = parser->path.items[depth] = trie_add(stacks, node, frame_label(indexes[depth]));
-    return node;
+    for (size_t i = 0; i < parser->indexes.count; i++)
+        node = trie_add(&parser->file->stacks, node, frame_label(parser->indexes.items[i]));
+    return scanner_remember(&parser->scanner, &parser->samples, node);
 }
 
 typedef struct {
@@ -185,7 +179,7 @@ bool speedscope_file_read(SpeedscopeFile *file, Source *source, Profile *profile
     }
     scanner_release(scanner);
     VECTOR_RELEASE(&parser.indexes);
-    VECTOR_RELEASE(&parser.path);
+    scanner_memo_release(&parser.samples);
     return source_ok(source);
 }
 

@@ -1,5 +1,6 @@
 #include "formats/v8_tree.h"
 
+#include "base/scanner_memo.h"
 #include "formats/javascript.h"
 #include "formats/reader.h"
 
@@ -10,8 +11,7 @@ typedef struct {
     V8Tree *tree;
     Scanner *scanner;
     Profile *profile;
-    StringTable call_frames; /* the texts read so far: most functions have many nodes */
-    IdVector functions;      /* and the function of each */
+    ScannerMemo call_frames; /* most functions have many nodes */
 } Parser;
 
 /* `first` is what the file counts lines and columns from. False if the key is not a function's. */
@@ -61,16 +61,15 @@ static uint32_t new_function(V8Tree *tree)
 /* {"functionName":"run","scriptId":"7","url":"file:///app/a.js","lineNumber":4,"columnNumber":0} */
 static uint32_t read_call_frame(Parser *parser)
 {
-    StringId number;
-    if (scanner_recall(parser->scanner, &parser->call_frames, &number))
-        return parser->functions.items[number];
-    uint32_t function = new_function(parser->tree);
+    uint32_t function = scanner_recall(parser->scanner, &parser->call_frames);
+    if (function != NONE)
+        return function;
+    function = new_function(parser->tree);
     Slice key;
     for (scanner_object(parser->scanner); scanner_key(parser->scanner, &key);)
         if (!read_function_member(parser, key, 0, &parser->tree->functions.items[function]))
             scanner_skip(parser->scanner);
-    VECTOR_PUSH(&parser->functions, function);
-    return function;
+    return scanner_remember(parser->scanner, &parser->call_frames, function);
 }
 
 /* Old files have the members of a call frame in the node itself, and count from 1. */
@@ -217,8 +216,7 @@ void v8_tree_read(V8Tree *tree, Scanner *scanner, Profile *profile)
             scanner_skip(scanner);
         }
     }
-    string_table_release(&parser.call_frames);
-    VECTOR_RELEASE(&parser.functions);
+    scanner_memo_release(&parser.call_frames);
     if (is_nested || has_timestamps)
         convert_old_times(tree, has_timestamps);
 }

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "base/scanner.h"
+#include "base/scanner_memo.h"
 #include "tests/support/testing.h"
 
 typedef void Script(Scanner *scanner);
@@ -130,27 +130,29 @@ TEST(brackets_inside_strings_do_not_count)
          check_skipping, NULL);
 }
 
+/* Values 0 and 2 are equal, like 1 and 4, and 5 and 7; only the first and last pairs can be recalled. */
 static void check_recall(Scanner *scanner)
 {
-    const StringId expected[] = {0, 1, 0, 2, 1};
-    StringTable seen = {0};
+    const uint32_t first_equal[] = {0, 1, 0, 3, 4, 5, 6, 5};
+    bool is_whole = scanner->source->chunk_size >= ((const Slice *)scanner->source->state)->size;
+    ScannerMemo memo = {0};
     scanner_array(scanner);
-    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+    for (uint32_t i = 0; i < COUNT_OF(first_equal); i++) {
         expect_item(scanner);
-        StringId number;
-        bool is_known = expected[i] < seen.strings.count;
-        assert_int_equal(scanner_recall(scanner, &seen, &number), is_known);
-        assert_int_equal(number, expected[i]);
-        if (!is_known)
-            assert_true(slice_equal(scanner_raw(scanner), string_table_get(&seen, number)));
+        uint32_t id = scanner_recall(scanner, &memo);
+        if (id == NONE) {
+            scanner_skip(scanner);
+            id = scanner_remember(scanner, &memo, i);
+        }
+        assert_true(id == first_equal[i] || (id == i && !is_whole));
     }
     assert_false(scanner_item(scanner));
-    string_table_release(&seen);
+    scanner_memo_release(&memo);
 }
 
-TEST(repeated_objects_are_recalled)
+TEST(repeated_values_are_recalled)
 {
-    scan("[{\"a\":1},{\"a\":\"}x\"}, {\"a\":1},{\"a\":\"}y\"},{\"a\":\"}x\"}]", check_recall, NULL);
+    scan("[{\"a\":1},{\"a\":\"}x\"}, {\"a\":1},{\"a\":\"}y\"},{\"a\":\"}x\"},[1,2],[1,[2]],[1,2]]", check_recall, NULL);
 }
 
 static void read_record(Scanner *scanner)
@@ -198,7 +200,7 @@ int main(void)
         cmocka_unit_test(positions_count_from_one),
         cmocka_unit_test(a_key_outlasts_its_value),
         cmocka_unit_test(brackets_inside_strings_do_not_count),
-        cmocka_unit_test(repeated_objects_are_recalled),
+        cmocka_unit_test(repeated_values_are_recalled),
         cmocka_unit_test(every_proper_prefix_is_cut_short),
         cmocka_unit_test(damage_is_named_with_its_place),
     };
