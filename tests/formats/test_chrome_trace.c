@@ -99,6 +99,15 @@ TEST(a_real_py_spy_trace_covers_its_whole_length)
     profile_release(&profile);
 }
 
+/* node --cpu-prof --trace-event-categories disabled-by-default-v8.cpu_profiler, whose .cpuprofile gave 502 ms. */
+TEST(a_real_node_trace_is_not_counted_twice)
+{
+    Profile profile = profile_from_file("testdata/formats/chrome-trace/two-profilers.json.gz");
+    assert_near(cost_of(&profile, NULL, "countPrimes").self, 502e6, 5e6);
+    assert_slice_is(profile_string(&profile, profile.threads.items[0].name), "JavaScriptMainThread");
+    profile_release(&profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +119,7 @@ int main(void)
         cmocka_unit_test(profiles_of_one_thread_add_up_unless_they_overlap),
         cmocka_unit_test(a_trace_with_nothing_to_measure_is_refused),
         cmocka_unit_test(a_real_py_spy_trace_covers_its_whole_length),
+        cmocka_unit_test(a_real_node_trace_is_not_counted_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
