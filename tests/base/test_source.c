@@ -1,0 +1,170 @@
+/* Sources and their decoders, with chunks so small that everything crosses one's end. */
+#include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "base/decode.h"
+#include "base/memory.h"
+#include "tests/support/testing.h"
+
+#define BYTES(literal) ((Slice){(literal), sizeof(literal) - 1})
+
+enum { LARGEST_CHUNK = 9 };
+
+static void add_lines(Source *source, Buffer *lines)
+{
+    for (Slice line; source_line(source, &line); buffer_add_byte(lines, '|'))
+        buffer_add(lines, line);
+}
+
+/* `expected` has a bar after each line, and then "cut" or the error. */
+static void assert_decodes(Slice bytes, const char *expected)
+{
+    for (size_t chunk = SOURCE_LEAST_PULL; chunk <= LARGEST_CHUNK; chunk++) {
+        Error error = {0};
+        Source raw, gzip = {0}, decoder = {0};
+        source_init_bytes(&raw, bytes, DEFAULT_LIMITS, &error);
+        raw.chunk_size = chunk;
+        if (decode_is_gzip(bytes))
+            decode_init_gzip(&gzip, &raw);
+        Source *text = decode_text(&decoder, gzip.inner ? &gzip : &raw);
+        Buffer lines = {0};
+        add_lines(text, &lines);
+        buffer_printf(&lines, "%s%.24s", text->cut_short ? "cut" : "", error_text(&error));
+        assert_string_equal(buffer_text(&lines), expected);
+        buffer_release(&lines);
+        source_release(&decoder);
+        source_release(&gzip);
+        source_release(&raw);
+        error_release(&error);
+    }
+}
+
+static void add_gzip(Buffer *packed, Slice text)
+{
+    char bytes[256];
+    z_stream stream = {.next_in = (const Bytef *)text.data,
+                       .avail_in = (uInt)text.size,
+                       .next_out = (Bytef *)bytes,
+                       .avail_out = sizeof bytes};
+    assert_int_equal(deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
+    buffer_add(packed, (Slice){bytes, stream.total_out});
+    deflateEnd(&stream);
+}
+
+TEST(lines_lose_their_ends)
+{
+    assert_decodes(BYTES("one\r\n\na longer line\r\r\nlast"), "one||a longer line|last|");
+    assert_decodes(BYTES(""), "");
+}
+
+TEST(encodings_become_utf8)
+{
+    assert_decodes(BYTES("\xef\xbb\xbfx\n"), "x|");
+    assert_decodes(BYTES("\xff\xfex\0\xe9\0\x3d\xd8\x25\xdd\r\0\n\0y\0"), "x\xc3\xa9\xf0\x9f\x94\xa5|y|");
+    assert_decodes(BYTES("\xfe\xff\0x\xd8\x3d\xdd\x25"), "x\xf0\x9f\x94\xa5|");
+    assert_decodes(BYTES("x\0y\0\n\0"), "xy|");
+    assert_decodes(BYTES("\0x\0y"), "xy|");
+    assert_decodes(BYTES("\xff\xfe\x3d\xd8x\0"), "\xef\xbf\xbdx|");
+}
+
+TEST(gzip_members_join_and_padding_is_ignored)
+{
+    Buffer packed = {0};
+    add_gzip(&packed, BYTES("one\ntw"));
+    add_gzip(&packed, BYTES("o\n"));
+    assert_decodes(buffer_slice(&packed), "one|two|");
+    buffer_add(&packed, BYTES("\0\0\0"));
+    assert_decodes(buffer_slice(&packed), "one|two|");
+    buffer_release(&packed);
+}
+
+TEST(cut_gzip_is_told_from_damaged_gzip)
+{
+    Buffer packed = {0};
+    add_gzip(&packed, BYTES("\xff\xfex\0\n\0"));
+    assert_decodes(slice_head(buffer_slice(&packed), packed.size - 3), "x|cut");
+    packed.data[2] ^= 1;
+    assert_decodes(buffer_slice(&packed), "its gzip data is damaged");
+    buffer_release(&packed);
+}
+
+TEST(peeking_consumes_nothing_and_is_padded)
+{
+    Error error = {0};
+    Source source;
+    source_init_bytes(&source, BYTES("0123456789"), DEFAULT_LIMITS, &error);
+    source.chunk_size = SOURCE_LEAST_PULL;
+    assert_slice_is(source_peek(&source, 5), "01234567");
+    source_consume(&source, 7);
+    Slice rest = source_peek(&source, 100), line;
+    assert_slice_is(rest, "789");
+    assert_memory_equal(rest.data + rest.size, (char[SOURCE_PADDING]){0}, SOURCE_PADDING);
+    assert_true(source_line(&source, &line) && source.last_line_open);
+    assert_int_equal(source.line_number, 1);
+    source_release(&source);
+}
+
+static void note_progress(void *latest, uint64_t done, __attribute__((unused)) uint64_t size)
+{
+    *(uint64_t *)latest = done;
+}
+
+TEST(a_pipe_is_read_with_progress)
+{
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], "a\nb\n", 4), 4);
+    close(ends[1]);
+    uint64_t done = 0;
+    Error error = {0};
+    Source source;
+    Buffer lines = {0};
+    source_init_file(&source, ends[0], &(Progress){note_progress, &done}, DEFAULT_LIMITS, &error);
+    add_lines(&source, &lines);
+    assert_string_equal(buffer_text(&lines), "a|b|");
+    assert_int_equal(done, 4);
+    buffer_release(&lines);
+    source_release(&source);
+    close(ends[0]);
+}
+
+static size_t pull_endlessly(__attribute__((unused)) Source *source, char *into, size_t capacity)
+{
+    memset(into, 'x', capacity);
+    return capacity;
+}
+
+static void assert_endless_line_refused(Limits limits, const char *cause, bool is_limit)
+{
+    Error error = {0};
+    Source raw, endless;
+    source_init_bytes(&raw, BYTES(""), limits, &error);
+    source_init_decoder(&endless, &raw, pull_endlessly, NULL, NULL);
+    for (Slice line; source_line(&endless, &line);)
+        assert_false(source_ok(&endless));
+    assert_contains(error_text(&error), cause);
+    assert_int_equal(error.is_limit, is_limit);
+    source_release(&endless);
+    source_release(&raw);
+    error_release(&error);
+}
+
+TEST(an_endless_line_meets_a_limit)
+{
+    assert_endless_line_refused(DEFAULT_LIMITS, "line is longer than the limit of 64 MiB", false);
+    assert_endless_line_refused((Limits){2 << 20, 500}, "memory limit of 2 MiB", true);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(lines_lose_their_ends),
+                                       cmocka_unit_test(encodings_become_utf8),
+                                       cmocka_unit_test(gzip_members_join_and_padding_is_ignored),
+                                       cmocka_unit_test(cut_gzip_is_told_from_damaged_gzip),
+                                       cmocka_unit_test(peeking_consumes_nothing_and_is_padded),
+                                       cmocka_unit_test(a_pipe_is_read_with_progress),
+                                       cmocka_unit_test(an_endless_line_meets_a_limit)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
