@@ -2,10 +2,12 @@
 # make test     unit and command-line tests
 # make lint     formatter and linters; TIDY=FILES narrows clang-tidy
 # make sanitize the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make fuzz     libFuzzer over all readers for FUZZ_SECONDS; needs clang
 
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
+FUZZ_SECONDS ?= 60
 PKG_CONFIG ?= pkg-config
 LIBRARIES := jansson libprotobuf-c zlib libpcre2-8 libxxhash libarchive
 LAYERS := base model formats rules analyzers gate report cmd
@@ -27,7 +29,7 @@ C_FILES := $(wildcard $(LAYERS:=/*.[ch]) tests/*/*.[ch])
 TIDY ?= $(filter %.c,$(C_FILES))
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: all test sanitize lint format clean
+.PHONY: all test sanitize fuzz lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -64,6 +66,17 @@ test: $(BUILD)/flamelint $(UNIT_TESTS)
 
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
+
+$(BUILD)/fuzz_readers: $(BUILD)/tests/fuzz/fuzz_readers.o $(BUILD)/tests/support/exercise.o $(BUILD)/libflamelint.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(OUR_LDLIBS) $(LDLIBS)
+
+# The seeds are the readers' test inputs and testdata/small. What the fuzzer learns stays in corpus/ for its next run.
+fuzz: $(filter $(BUILD)/tests/formats/%,$(UNIT_TESTS))
+	$(MAKE) $(BUILD)/fuzz/fuzz_readers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZERS)'
+	@mkdir -p $(BUILD)/fuzz/seeds $(BUILD)/fuzz/corpus
+	@for test in $^; do FUZZ_SEEDS=$(BUILD)/fuzz/seeds $$test >/dev/null 2>&1 || echo "$$test fails"; done
+	$(BUILD)/fuzz/fuzz_readers -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=20 -artifact_prefix=$(BUILD)/fuzz/ \
+		$(BUILD)/fuzz/corpus $(BUILD)/fuzz/seeds testdata/small
 
 lint: $(PROTOS)
 	clang-format --dry-run -Werror $(C_FILES)

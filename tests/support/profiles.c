@@ -1,11 +1,32 @@
 #include "tests/support/profiles.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "formats/load.h"
+
+/* `make fuzz` starts from the tests' inputs, which are small and between them have every quirk. */
+static void save_seed(Slice bytes)
+{
+    enum { LARGEST_SEED = 16 << 10 };
+    const char *folder = getenv("FUZZ_SEEDS");
+    if (!folder || bytes.size > LARGEST_SEED)
+        return;
+    Buffer path = {0};
+    buffer_printf(&path, "%s/%016" PRIx64, folder, hash_bytes(bytes));
+    FILE *file = fopen(buffer_text(&path), "wb");
+    assert_non_null(file);
+    fwrite(bytes.data, 1, bytes.size, file);
+    assert_int_equal(fclose(file), 0);
+    buffer_release(&path);
+}
 
 Profile profile_from_bytes(Slice bytes)
 {
     ProfileList profiles = {0};
     Error error = {0};
+    save_seed(bytes);
     if (!load_bytes(bytes, "input", &(LoadOptions){.limits = DEFAULT_LIMITS}, &profiles, &error))
         fail_msg("%s", error_text(&error));
     assert_int_equal(profiles.count, 1);
@@ -31,6 +52,7 @@ void assert_refused(Slice bytes, const char *cause)
 {
     ProfileList profiles = {0};
     Error error = {0};
+    save_seed(bytes);
     assert_false(load_bytes(bytes, "input", &(LoadOptions){.limits = DEFAULT_LIMITS}, &profiles, &error));
     assert_contains(error_text(&error), cause);
     error_release(&error);

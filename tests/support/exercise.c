@@ -1,0 +1,105 @@
+#include "tests/support/exercise.h"
+
+#include <math.h>
+
+#include "formats/load.h"
+#include "model/call_tree.h"
+
+enum { MEMORY_BYTES = 256 << 20 };
+
+static bool is_stack(const Profile *profile, StackId stack)
+{
+    return stack == NONE || stack < profile_stack_count(profile);
+}
+
+static const char *check_tables(const Profile *profile)
+{
+    for (FrameId id = 0; id < profile->frames.count; id++)
+        if (profile->frames.items[id].function >= profile->functions.count)
+            return "a frame has no function";
+    for (StackId id = 0; id < profile_stack_count(profile); id++) {
+        const TrieNode *node = &profile->stacks.nodes.items[id];
+        if (node->label >= profile->frames.count || (node->parent != NONE && node->parent >= id))
+            return "a stack has no frame, or comes before its caller";
+    }
+    for (TrackId id = 0; id < profile->tracks.count; id++)
+        if (profile->tracks.items[id].thread >= profile->threads.count)
+            return "a track has no thread";
+    for (size_t i = 0; i < profile->markers.count; i++) {
+        const Marker *marker = &profile->markers.items[i];
+        if (marker->track >= profile->tracks.count || !is_stack(profile, marker->stack))
+            return "a marker has no track or stack";
+    }
+    for (RunId id = 0; id < profile->runs.count; id++)
+        if (!isfinite(profile->runs.items[id].duration_ns) || profile->runs.items[id].duration_ns < 0)
+            return "a run's duration makes no sense";
+    return NULL;
+}
+
+static const char *check_metric(const Profile *profile, const Metric *metric)
+{
+    for (size_t i = 0; i < metric->samples.count; i++) {
+        const Sample *sample = &metric->samples.items[i];
+        if (sample->thread >= profile->threads.count || !is_stack(profile, sample->stack))
+            return "a sample has no thread or stack";
+        if (!isfinite(sample->value) || !isfinite(sample->count) || (sample->value < 0 && !metric->type.is_signed))
+            return "a sample's weight makes no sense";
+    }
+    for (size_t i = 0; i < metric->spans.count; i++) {
+        const Span *span = &metric->spans.items[i];
+        if (span->sample >= metric->samples.count || span->track >= profile->tracks.count)
+            return "a span has no sample or track";
+        if (span->end_ns < span->start_ns)
+            return "a span ends before it starts";
+    }
+    return NULL;
+}
+
+static const char *check_tree(const Profile *profile, MetricId metric, const Filter *filter)
+{
+    const char *fault = NULL;
+    CallTree tree;
+    Error error = {0};
+    if (call_tree_init(&tree, profile, (Measure){metric, false}, filter, &error)) {
+        Cost *stacks = call_tree_stack_costs(&tree), *functions = call_tree_function_costs(&tree, stacks);
+        for (FunctionId id = 0; id < profile->functions.count; id++)
+            if (!(fabs(functions[id].total) <= tree.analyzed * 1.000001))
+                fault = "a function costs more than the whole";
+        memory_free(functions);
+        memory_free(stacks);
+    }
+    call_tree_release(&tree);
+    error_release(&error);
+    return fault;
+}
+
+static const char *check_profile(const Profile *profile)
+{
+    const char *fault = check_tables(profile);
+    for (MetricId id = 0; !fault && id < profile->metrics.count; id++) {
+        fault = check_metric(profile, &profile->metrics.items[id]);
+        fault = fault ? fault : check_tree(profile, id, &(Filter){0});
+        fault = fault ? fault : check_tree(profile, id, &(Filter){.since_ns = 1});
+    }
+    return fault;
+}
+
+const char *exercise_input(Slice bytes)
+{
+    size_t held = memory_in_use();
+    LoadOptions options = {.limits = DEFAULT_LIMITS};
+    options.limits.max_memory = held + MEMORY_BYTES;
+    ProfileList profiles = {0};
+    Error error = {0};
+    const char *fault = NULL;
+    for (int round = 0; round < 2 && !fault && !error_is_set(&error); round++) {
+        bool loaded = load_bytes(bytes, "input", &options, &profiles, &error);
+        if (loaded == error_is_set(&error) || (loaded && profiles.count == 0))
+            fault = "it gave neither a profile nor an error, or both";
+        for (size_t i = 0; loaded && !fault && i < profiles.count; i++)
+            fault = check_profile(&profiles.items[i]);
+    }
+    error_release(&error);
+    profile_list_release(&profiles);
+    return fault ? fault : memory_in_use() != held ? "memory was not released" : NULL;
+}
