@@ -221,7 +221,7 @@ static void settle_phrases(Folded *folded)
 {
     for (size_t i = 0; i < folded->phrases.count; i++) {
         Slice text = string_table_get(&folded->phrase_texts, folded->phrases.items[i].text);
-        if (string_table_find(&folded->tree.texts.table, text) != NONE)
+        if (text_cache_find_text(&folded->tree.texts, text) != NONE)
             add_stack(folded, text, folded->phrases.items[i].weight);
         else
             folded->skipped++;

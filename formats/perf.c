@@ -337,7 +337,7 @@ static bool is_partial(const Perf *perf, Slice line)
     PerfFrame frame;
     if (parse_own_header(perf, line, &header))
         return perf->layout.has_chains || !perf_parse_trailer(header.trailer, &frame) || !is_whole_frame(perf, &frame);
-    if (string_table_find(&perf->frames.lines.table, line) != NONE || perf_is_source_line(line))
+    if (text_cache_find_text(&perf->frames.lines, line) != NONE || perf_is_source_line(line))
         return false;
     if (is_mid_sample(perf) && perf_parse_frame(line, &frame))
         return !is_whole_frame(perf, &frame);

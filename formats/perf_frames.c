@@ -111,10 +111,32 @@ static Slice take_call(Slice *calls)
     return call;
 }
 
+/* An earlier site in the same function, or NULL. */
+static const PerfSite *find_twin(PerfFrames *frames, uint32_t site, const PerfFrame *parsed)
+{
+    if (frames->sites.items[site].inlined || frames->sites.items[site].source_line != NONE)
+        return NULL;
+    buffer_truncate(&frames->key, 0);
+    buffer_add(&frames->key, parsed->symbol);
+    buffer_add_byte(&frames->key, '\n');
+    buffer_add(&frames->key, parsed->dso);
+    StringId symbol = text_cache_add(&frames->symbols, text_cache_key(&frames->symbols, buffer_slice(&frames->key)));
+    if (symbol < frames->symbol_sites.count)
+        return &frames->sites.items[frames->symbol_sites.items[symbol]];
+    VECTOR_PUSH(&frames->symbol_sites, site);
+    return NULL;
+}
+
 static void resolve(PerfFrames *frames, const IdVector *chain, size_t at)
 {
     PerfSite *site = &frames->sites.items[chain->items[at]];
     PerfFrame parsed = parse_site(frames, chain->items[at]);
+    const PerfSite *twin = find_twin(frames, chain->items[at], &parsed);
+    if (twin) {
+        site->frame = twin->frame;
+        site->first_inlined = twin->first_inlined;
+        return;
+    }
     Slice symbol = parsed.symbol, dso = site->inlined ? find_dso(frames, chain, at, parsed.address) : parsed.dso;
     FrameText frame = {.function = describe_module(dso), .inlined = site->inlined};
     /* perf-map-agent writes inlined Java calls as `outer->inner`. C++ has `operator->`, and a regex anything. */
@@ -156,6 +178,8 @@ bool perf_frames_truncated(const PerfFrames *frames, const IdVector *chain)
 void perf_frames_release(PerfFrames *frames)
 {
     text_cache_release(&frames->lines);
+    text_cache_release(&frames->symbols);
+    VECTOR_RELEASE(&frames->symbol_sites);
     string_table_release(&frames->places);
     string_table_release(&frames->functions);
     VECTOR_RELEASE(&frames->sites);

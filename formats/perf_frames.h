@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
     Profile *profile;
     TextCache lines;
+    TextCache symbols;     /* each with its dso: many lines differ only in address and offset */
+    IdVector symbol_sites; /* the first site of each of those */
     StringTable places;
     VECTOR(PerfSite) sites;
     IdVector inlined;      /* runs of the Java calls inlined into a frame, outermost first, each ended by NONE */

@@ -6,11 +6,13 @@
 #ifndef FORMATS_TEXT_CACHE_H
 #define FORMATS_TEXT_CACHE_H
 
+#include "base/buffer.h"
 #include "base/string_table.h"
 
 typedef struct {
-    StringTable table;
-    HashIndex index; /* by the low half of the hash */
+    Buffer bytes;
+    VECTOR(size_t) ends; /* of each text, in `bytes` */
+    HashIndex index;     /* by the low half of the hash */
     IdVector high_hashes;
 } TextCache;
 
@@ -40,32 +42,42 @@ static inline StringId text_cache_find(const TextCache *cache, TextKey key)
     return NONE;
 }
 
+static inline StringId text_cache_find_text(const TextCache *cache, Slice text)
+{
+    return text_cache_find(cache, text_cache_key(cache, text));
+}
+
 static inline StringId text_cache_add(TextCache *cache, TextKey key)
 {
     StringId id = text_cache_find(cache, key);
     if (id == NONE) {
-        id = string_table_add(&cache->table, key.text);
+        id = (StringId)cache->ends.count;
+        buffer_add(&cache->bytes, key.text);
+        VECTOR_PUSH(&cache->ends, cache->bytes.size);
         hash_index_add(&cache->index, (uint32_t)key.hash, id);
         VECTOR_PUSH(&cache->high_hashes, (uint32_t)(key.hash >> 32));
     }
     return id;
 }
 
+/* Lasts until a text is next added. */
 static inline Slice text_cache_get(const TextCache *cache, StringId id)
 {
-    return string_table_get(&cache->table, id);
+    size_t start = id > 0 ? cache->ends.items[id - 1] : 0;
+    return (Slice){buffer_text(&cache->bytes) + start, cache->ends.items[id] - start};
 }
 
 static inline size_t text_cache_count(const TextCache *cache)
 {
-    return cache->table.strings.count;
+    return cache->ends.count;
 }
 
 static inline void text_cache_release(TextCache *cache)
 {
     hash_index_release(&cache->index);
     VECTOR_RELEASE(&cache->high_hashes);
-    string_table_release(&cache->table);
+    VECTOR_RELEASE(&cache->ends);
+    buffer_release(&cache->bytes);
 }
 
 #endif
