@@ -1,0 +1,89 @@
+#include "base/document.h"
+
+json_t *document_parse(Slice text, Error *error)
+{
+    json_error_t cause;
+    json_t *document = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &cause);
+    if (!document)
+        error_set(error, "line %d is not valid JSON (%s); correct it", cause.line, cause.text);
+    else if (!json_is_object(document))
+        error_set(error, "it must be a JSON object, in { and }");
+    else
+        return document;
+    json_decref(document);
+    return NULL;
+}
+
+bool document_check_version(const json_t *object, int newest, Error *error)
+{
+    const json_t *version = json_object_get(object, "version");
+    if (json_number_value(version) > newest)
+        return FAIL(error, "its version is %g, and this flamelint reads up to %d; upgrade flamelint",
+                    json_number_value(version), newest);
+    return json_number_value(version) >= 1 || FAIL(error, "it has no version number; add \"version\": %d", newest);
+}
+
+uint32_t document_choose(const char *word, const char *what, const char *const *choices, size_t count, Error *error)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(choices[i], word) == 0)
+            return i;
+    error_set(error, "unknown %s \"%s\"; the nearest known one is \"%s\"", what, word,
+              slice_nearest(slice_of(word), choices, count));
+    return NONE;
+}
+
+bool document_check_keys(json_t *value, const char *const *keys, size_t count, Error *error)
+{
+    if (!json_is_object(value))
+        return FAIL(error, "it must be an object, in { and }");
+    for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member))
+        if (document_choose(json_object_iter_key(member), "key", keys, count, error) == NONE)
+            return false;
+    return true;
+}
+
+bool document_string(const json_t *object, const char *key, const char **value, Error *error)
+{
+    const json_t *member = json_object_get(object, key);
+    if (json_is_string(member))
+        *value = json_string_value(member);
+    return !member || json_is_string(member) || FAIL(error, "\"%s\" must be a string", key);
+}
+
+bool document_number(const json_t *object, const char *key, double *value, Error *error)
+{
+    const json_t *member = json_object_get(object, key);
+    if (json_is_number(member))
+        *value = json_number_value(member);
+    return !member || json_is_number(member) || FAIL(error, "\"%s\" must be a number, without quotes", key);
+}
+
+bool document_boolean(const json_t *object, const char *key, bool *value, Error *error)
+{
+    const json_t *member = json_object_get(object, key);
+    if (json_is_boolean(member))
+        *value = json_is_true(member);
+    return !member || json_is_boolean(member) || FAIL(error, "\"%s\" must be true or false", key);
+}
+
+bool document_list(const json_t *object, const char *key, json_t **list, Error *error)
+{
+    json_t *member = json_object_get(object, key);
+    if (json_is_array(member))
+        *list = member;
+    return !member || json_is_array(member) || FAIL(error, "\"%s\" must be a list, in [ and ]", key);
+}
+
+bool document_strings(const json_t *object, const char *key, TextVector *values, Error *error)
+{
+    const json_t *member = json_object_get(object, key);
+    size_t count = json_is_array(member) ? json_array_size(member) : member != NULL;
+    for (size_t i = 0; i < count; i++) {
+        const char *text = json_string_value(json_is_array(member) ? json_array_get(member, i) : member);
+        if (!text)
+            return FAIL(error, "\"%s\" must be a string or a list of strings", key);
+        VECTOR_PUSH(values, text);
+    }
+    return true;
+}

@@ -1,0 +1,97 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/decode.h"
+
+enum { PERMISSIONS = 0777, DEFAULT_PERMISSIONS = 0666 };
+
+bool file_read_text(const char *path, Buffer *text, Error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL(error, "%s: cannot open it (%s); check the path", path, strerror(errno));
+    Source file, decoder = {0};
+    source_init_file(&file, descriptor, NULL, DEFAULT_LIMITS, error);
+    Source *source = decode_text(&decoder, &file);
+    Slice content = source_peek(source, (size_t)LIMIT_TOKEN_BYTES + 1);
+    if (content.size > LIMIT_TOKEN_BYTES)
+        error_set(error, "it is larger than the limit of %d MiB; check the path", LIMIT_TOKEN_BYTES >> 20);
+    bool ok = source_ok(source);
+    if (ok)
+        buffer_add(text, content);
+    else
+        error_prefix(error, "%s", path);
+    source_release(&decoder);
+    source_release(&file);
+    close(descriptor);
+    return ok;
+}
+
+/* Closes the descriptor. On failure errno says why. */
+static bool write_and_close(int descriptor, Slice content, bool sync)
+{
+    while (content.size > 0) {
+        ssize_t written = write(descriptor, content.data, content.size);
+        if (written < 0 && errno != EINTR)
+            break;
+        content = slice_from(content, written < 0 ? 0 : (size_t)written);
+    }
+    bool ok = content.size == 0 && (!sync || fsync(descriptor) == 0);
+    int cause = errno;
+    if (close(descriptor) != 0)
+        return false;
+    errno = cause;
+    return ok;
+}
+
+static mode_t default_permissions(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return DEFAULT_PERMISSIONS & ~mask;
+}
+
+static bool replace_by_renaming(const char *path, Slice content, mode_t permissions)
+{
+    Buffer temporary = {0};
+    buffer_printf(&temporary, "%s.XXXXXX", path);
+    int descriptor = mkstemp(temporary.data);
+    bool ok = descriptor >= 0 && write_and_close(descriptor, content, true) &&
+              chmod(temporary.data, permissions) == 0 && rename(temporary.data, path) == 0;
+    int cause = errno;
+    if (!ok && descriptor >= 0)
+        unlink(temporary.data);
+    buffer_release(&temporary);
+    errno = cause;
+    return ok;
+}
+
+bool file_replace(const char *path, Slice content, Error *error)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0, ok;
+    char *target = exists ? realpath(path, NULL) : NULL;
+    if (exists && !S_ISREG(status.st_mode)) {
+        int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+        ok = descriptor >= 0 && write_and_close(descriptor, content, false);
+    } else {
+        mode_t permissions = exists ? status.st_mode & PERMISSIONS : default_permissions();
+        ok = replace_by_renaming(target ? target : path, content, permissions);
+    }
+    if (!ok)
+        error_set(error, "%s: cannot write it (%s); choose another path", path, strerror(errno));
+    free(target);
+    return ok;
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat x, y;
+    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}

@@ -1,0 +1,17 @@
+/* Small files, read or written whole. Errors name the path. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/error.h"
+
+/* Appends the file's text as UTF-8, whatever byte order mark or UTF-16 it was saved with. */
+bool file_read_text(const char *path, Buffer *text, Error *error);
+
+/* Leaves the old content or the new, never a part. Keeps the file's permissions, and writes through a symbolic link.
+ * A device or a pipe is simply written to. */
+bool file_replace(const char *path, Slice content, Error *error);
+
+/* Whether both exist and are one file. */
+bool file_is_same(const char *a, const char *b);
+
+#endif

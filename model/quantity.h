@@ -1,0 +1,27 @@
+/* Numbers as people read them. Each is returned by value, for use within one expression. */
+#ifndef MODEL_QUANTITY_H
+#define MODEL_QUANTITY_H
+
+#include "model/call_tree.h"
+
+typedef struct {
+    char text[64];
+} Quantity;
+
+/* "739 ms", "12.4 MB", or a bare "2,900". */
+Quantity quantity_of(double value, Unit unit);
+/* "47%", "4.2%", "<0.1%". */
+Quantity quantity_percent(double share);
+/* "1 request", "2,900 samples". */
+Quantity quantity_counted(double count, const char *noun);
+
+/* What a kind of metric is a share of: "wall time", "live heap". */
+const char *metric_kind_phrase(MetricKind kind);
+
+/* A weight of a view, as a percentage of what is analyzed. */
+static inline Quantity quantity_share(const CallTree *tree, double weight)
+{
+    return quantity_percent(call_tree_share(tree, weight));
+}
+
+#endif
