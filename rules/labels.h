@@ -1,0 +1,69 @@
+/* The rules' verdict on each function of a profile. Names are matched once per function, never per sample.
+ * Labels borrow the profile and the rulebook. */
+#ifndef RULES_LABELS_H
+#define RULES_LABELS_H
+
+#include "model/profile.h"
+#include "rules/rulebook.h"
+
+/* All that decides what a function does to the stacks that pass through it. Many functions share one. */
+typedef struct {
+    RoleSet roles;              /* that it has wherever it is */
+    VECTOR(const Rule *) rules; /* those with waste, or whose roles depend on the stack */
+    bool first_party;
+    bool kernel;
+    bool native; /* no runtime with a pack of its own claims it */
+    bool unresolved;
+    bool jit;
+    bool has_module;
+} Behaviour;
+
+typedef struct {
+    uint32_t behaviour;
+    uint8_t origin;  /* an Origin */
+    uint8_t runtime; /* the Runtime that claims it; RUNTIME_ANY if none does */
+    bool presumed;   /* first-party only because nothing says otherwise */
+    Slice package;   /* the library's name; may be empty */
+} Label;
+
+typedef struct {
+    const Profile *profile;
+    Runtime runtime; /* the main one */
+    Label *functions;
+    VECTOR(Behaviour) behaviours;
+    PackList packs[RUNTIME_ANY + 1]; /* by Label.runtime; empty where no function needs them */
+    PackList main_packs;
+    StringTable packages; /* holds the names that come from a prefix */
+    bool app_given;
+    bool sees_roots; /* some path shows where libraries are installed, so those that do not are not libraries */
+} Labels;
+
+void labels_init(Labels *labels, const Profile *profile, Rulebook *book);
+void labels_release(Labels *labels);
+
+static inline const Behaviour *labels_behaviour(const Labels *labels, FunctionId function)
+{
+    return &labels->behaviours.items[labels->functions[function].behaviour];
+}
+
+static inline bool labels_first_party(const Labels *labels, FunctionId function)
+{
+    return labels->functions[function].origin == ORIGIN_FIRST_PARTY;
+}
+
+static inline bool labels_has_role(const Labels *labels, FunctionId function, Role role)
+{
+    return roles_have(labels_behaviour(labels, function)->roles, role);
+}
+
+/* Replaces `name` with the function's name as it would be in any run: no addresses, hashes or template arguments. */
+void labels_stable_name(const Labels *labels, FunctionId function, Buffer *name);
+
+/* The main runtime's sentence under that key, or NULL. */
+const char *labels_advice(const Labels *labels, const char *key);
+/* What markers of that name mean, or NULL. */
+const MarkerRule *labels_marker_rule(const Labels *labels, Slice name);
+/* Whether the marker has a field value that its rule says to skip. */
+bool marker_rule_skips(const MarkerRule *rule, const Profile *profile, const Marker *marker);
+
+#endif

@@ -1,0 +1,261 @@
+#include "rules/pack.h"
+
+#include "base/string_table.h"
+
+/* A subject's keys are in the order of KeyKind. */
+static const char *const RULE_KEYS[] = {
+    "name",   "name_prefix",   "name_suffix",   "name_regex",   "file",  "file_prefix", "file_suffix", "file_regex",
+    "module", "module_prefix", "module_suffix", "module_regex", "id",    "runtime",     "origin",      "package",
+    "does",   "under",         "not_under",     "leaf",         "waste", "matches",     "spares"};
+static const char *const PACK_KEYS[] = {"version", "runtime", "rules",    "roots",
+                                        "markers", "strip",   "volatile", "advice"};
+static const char *const WASTE_KEYS[] = {"analyzer", "strategy", "what", "advice"};
+static const char *const ROOT_KEYS[] = {"regex", "origin", "package"};
+static const char *const MARKER_KEYS[] = {"name", "is", "text", "arguments", "skip"};
+static const char *const ADVICE_KEYS[] = {
+    "unknown-frames",   "frame-pointers",     "jit-map",      "truncated-stacks", "hidden-callees",
+    "record-wall",      "record-allocations", "record-calls", "gc-pressure",      "lock-contention",
+    "interpreter-lock", "memory-retention",   "blocking-io"};
+
+static bool require(const json_t *object, const char *key, Error *error)
+{
+    return json_object_get(object, key) || FAIL(error, "it has no \"%s\"; add one", key);
+}
+
+/* The index of the key's value among the choices, or `absent`. On failure the error is set. */
+static uint32_t read_choice(const json_t *object, const char *key, const char *const *choices, size_t count,
+                            uint32_t absent, Error *error)
+{
+    const char *word = NULL;
+    if (!document_string(object, key, &word, error) || !word)
+        return absent;
+    uint32_t choice = document_choose(word, key, choices, count, error);
+    return choice == NONE ? absent : choice;
+}
+
+static RoleSet read_roles(const json_t *object, const char *key, Error *error)
+{
+    TextVector names = {0};
+    RoleSet roles = 0;
+    document_strings(object, key, &names, error);
+    for (size_t i = 0; i < names.count; i++) {
+        uint32_t role = document_choose(names.items[i], "role", ROLE_NAMES, ROLE_COUNT, error);
+        roles |= role == NONE ? 0 : ROLE_BIT(role);
+    }
+    VECTOR_RELEASE(&names);
+    return roles;
+}
+
+static bool read_waste(json_t *object, Rule *rule, Error *error)
+{
+    if (!document_check_keys(object, WASTE_KEYS, COUNT_OF(WASTE_KEYS), error) || !require(object, "analyzer", error) ||
+        !require(object, "strategy", error) || !require(object, "advice", error))
+        return false;
+    Waste waste = {.rule_id = rule->id};
+    waste.kind = read_choice(object, "analyzer", WASTE_KIND_NAMES, WASTE_KIND_COUNT, WASTE_SETUP, error);
+    waste.strategy = read_choice(object, "strategy", STRATEGY_NAMES, STRATEGY_NONE, STRATEGY_NONE, error);
+    document_string(object, "what", &waste.what, error);
+    document_string(object, "advice", &waste.advice, error);
+    VECTOR_PUSH(&rule->waste, waste);
+    return !error_is_set(error);
+}
+
+static bool read_wastes(json_t *value, Rule *rule, Error *error)
+{
+    size_t count = json_is_array(value) ? json_array_size(value) : value != NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!read_waste(json_is_array(value) ? json_array_get(value, i) : value, rule, error)) {
+            error_prefix(error, "\"waste\"");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_keys(const json_t *object, Matcher *matcher, Error *error)
+{
+    TextVector texts = {0};
+    matcher_start_rule(matcher);
+    for (unsigned key = 0; key < SUBJECT_COUNT * KEY_KIND_COUNT; key++) {
+        texts.count = 0;
+        document_strings(object, RULE_KEYS[key], &texts, error);
+        for (size_t i = 0; i < texts.count; i++)
+            matcher_add_key(matcher, key / KEY_KIND_COUNT, key % KEY_KIND_COUNT, texts.items[i], error);
+    }
+    VECTOR_RELEASE(&texts);
+    return matcher_finish_rule(matcher, error) && !error_is_set(error);
+}
+
+static bool read_rule(json_t *object, Pack *pack, Error *error)
+{
+    if (!document_check_keys(object, RULE_KEYS, COUNT_OF(RULE_KEYS), error) || !require(object, "id", error))
+        return false;
+    VECTOR_PUSH(&pack->rules, (Rule){0});
+    Rule *rule = &VECTOR_LAST(&pack->rules);
+    document_string(object, "id", &rule->id, error);
+    rule->runtime = read_choice(object, "runtime", RUNTIME_NAMES, RUNTIME_ANY, RUNTIME_ANY, error);
+    rule->origin = read_choice(object, "origin", ORIGIN_NAMES, ORIGIN_NONE, ORIGIN_NONE, error);
+    document_string(object, "package", &rule->package, error);
+    rule->does = read_roles(object, "does", error);
+    rule->under = read_roles(object, "under", error);
+    rule->not_under = read_roles(object, "not_under", error);
+    document_boolean(object, "leaf", &rule->leaf, error);
+    document_list(object, "matches", &rule->matches, error);
+    document_list(object, "spares", &rule->spares, error);
+    return read_keys(object, &pack->matcher, error) && read_wastes(json_object_get(object, "waste"), rule, error);
+}
+
+static bool read_root(json_t *object, Pack *pack, Error *error)
+{
+    const char *regex = "";
+    Root root = {0};
+    if (!document_check_keys(object, ROOT_KEYS, COUNT_OF(ROOT_KEYS), error) || !require(object, "regex", error) ||
+        !document_string(object, "regex", &regex, error) || !document_string(object, "package", &root.package, error))
+        return false;
+    root.origin = read_choice(object, "origin", ORIGIN_NAMES, ORIGIN_NONE, ORIGIN_NONE, error);
+    root.pattern = pattern_new(slice_of(regex), error);
+    VECTOR_PUSH(&pack->roots, root);
+    return !error_is_set(error);
+}
+
+static Role read_marker_role(const json_t *object, Error *error)
+{
+    static const Role OTHERS[] = {ROLE_DISPATCH, ROLE_GC, ROLE_DRIVER_WAIT};
+    enum { CALLS = ROLE_SYSCALL + 1 };
+    const char *names[CALLS + COUNT_OF(OTHERS)] = {[CALLS] = "request", "gc", "wait"};
+    memcpy(names, ROLE_NAMES, CALLS * sizeof *names);
+    uint32_t choice = read_choice(object, "is", names, COUNT_OF(names), 0, error);
+    return choice < CALLS ? choice : OTHERS[choice - CALLS];
+}
+
+static bool read_marker(json_t *object, Pack *pack, Error *error)
+{
+    if (!document_check_keys(object, MARKER_KEYS, COUNT_OF(MARKER_KEYS), error) || !require(object, "name", error) ||
+        !require(object, "is", error))
+        return false;
+    MarkerRule marker = {.role = read_marker_role(object, error), .skip = json_object_get(object, "skip")};
+    document_strings(object, "name", &marker.names, error);
+    document_string(object, "text", &marker.text, error);
+    document_string(object, "arguments", &marker.arguments, error);
+    VECTOR_PUSH(&pack->markers, marker);
+    if (marker.skip && !json_is_object(marker.skip))
+        return FAIL(error, "\"skip\" must be an object of fields and their values");
+    TextVector values = {0};
+    for (void *field = json_object_iter(marker.skip); field; field = json_object_iter_next(marker.skip, field))
+        document_strings(marker.skip, json_object_iter_key(field), &values, error);
+    VECTOR_RELEASE(&values);
+    return !error_is_set(error);
+}
+
+typedef bool ItemReader(json_t *object, Pack *pack, Error *error);
+
+static bool read_list(Pack *pack, const char *key, const char *noun, ItemReader *read_item, Error *error)
+{
+    json_t *list = NULL;
+    if (!document_list(pack->document, key, &list, error))
+        return false;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *item = json_array_get(list, i);
+        if (read_item(item, pack, error))
+            continue;
+        const char *id = json_string_value(json_object_get(item, "id"));
+        if (id)
+            error_prefix(error, "%s \"%s\"", noun, id);
+        else
+            error_prefix(error, "%s %zu", noun, i + 1);
+        return false;
+    }
+    return true;
+}
+
+static bool check_ids_differ(const Pack *pack, Error *error)
+{
+    StringTable ids = {0};
+    for (size_t i = 0; i < pack->rules.count && !error_is_set(error); i++)
+        if (string_table_add(&ids, slice_of(pack->rules.items[i].id)) != i)
+            error_set(error, "rule \"%s\": an earlier rule has the same id; rename one", pack->rules.items[i].id);
+    string_table_release(&ids);
+    return !error_is_set(error);
+}
+
+bool pattern_list_add(PatternList *patterns, const TextVector *expressions, Error *error)
+{
+    for (size_t i = 0; i < expressions->count; i++) {
+        Pattern *pattern = pattern_new(slice_of(expressions->items[i]), error);
+        if (!pattern)
+            return false;
+        VECTOR_PUSH(patterns, pattern);
+    }
+    return true;
+}
+
+void pattern_list_release(PatternList *patterns)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        pattern_free(patterns->items[i]);
+    VECTOR_RELEASE(patterns);
+}
+
+static bool read_patterns(const json_t *object, const char *key, PatternList *patterns, Error *error)
+{
+    TextVector expressions = {0};
+    bool ok = document_strings(object, key, &expressions, error) && pattern_list_add(patterns, &expressions, error);
+    VECTOR_RELEASE(&expressions);
+    return ok;
+}
+
+static bool read_advice(Pack *pack, Error *error)
+{
+    pack->advice = json_object_get(pack->document, "advice");
+    bool ok = !pack->advice || document_check_keys(pack->advice, ADVICE_KEYS, COUNT_OF(ADVICE_KEYS), error);
+    const char *text;
+    for (size_t i = 0; ok && i < COUNT_OF(ADVICE_KEYS); i++)
+        ok = document_string(pack->advice, ADVICE_KEYS[i], &text, error);
+    if (!ok)
+        error_prefix(error, "\"advice\"");
+    return ok;
+}
+
+static bool read_pack(Pack *pack, Error *error)
+{
+    json_t *document = pack->document;
+    if (!document_check_version(document, PACK_VERSION, error) ||
+        !document_check_keys(document, PACK_KEYS, COUNT_OF(PACK_KEYS), error))
+        return false;
+    pack->runtime = read_choice(document, "runtime", RUNTIME_NAMES, COUNT_OF(RUNTIME_NAMES), RUNTIME_ANY, error);
+    return !error_is_set(error) && read_list(pack, "rules", "rule", read_rule, error) &&
+           check_ids_differ(pack, error) && read_list(pack, "roots", "root", read_root, error) &&
+           read_list(pack, "markers", "marker", read_marker, error) &&
+           read_patterns(document, "strip", &pack->strip, error) &&
+           read_patterns(document, "volatile", &pack->volatile_parts, error) && read_advice(pack, error);
+}
+
+Pack *pack_new(Slice text, Error *error)
+{
+    Pack *pack = memory_zeroed(1, sizeof *pack);
+    pack->document = document_parse(text, error);
+    if (pack->document && read_pack(pack, error))
+        return pack;
+    pack_free(pack);
+    return NULL;
+}
+
+void pack_free(Pack *pack)
+{
+    if (!pack)
+        return;
+    for (size_t i = 0; i < pack->rules.count; i++)
+        VECTOR_RELEASE(&pack->rules.items[i].waste);
+    for (size_t i = 0; i < pack->roots.count; i++)
+        pattern_free(pack->roots.items[i].pattern);
+    for (size_t i = 0; i < pack->markers.count; i++)
+        VECTOR_RELEASE(&pack->markers.items[i].names);
+    VECTOR_RELEASE(&pack->rules);
+    VECTOR_RELEASE(&pack->roots);
+    VECTOR_RELEASE(&pack->markers);
+    matcher_release(&pack->matcher);
+    pattern_list_release(&pack->strip);
+    pattern_list_release(&pack->volatile_parts);
+    json_decref(pack->document);
+    memory_free(pack);
+}

@@ -1,0 +1,65 @@
+/* One rule pack, parsed and checked. docs/rules.md defines the format. Its strings belong to its JSON document. */
+#ifndef RULES_PACK_H
+#define RULES_PACK_H
+
+#include "base/document.h"
+#include "rules/matcher.h"
+#include "rules/vocabulary.h"
+
+enum { PACK_VERSION = 1 };
+
+/* Known waste, and its fix. */
+typedef struct {
+    const char *rule_id;
+    WasteKind kind;
+    Strategy strategy;
+    const char *what; /* "compiles a regular expression"; may be NULL, except for set-up and hotspots */
+    const char *advice;
+} Waste;
+
+typedef struct {
+    const char *id;
+    Runtime runtime; /* that it claims the function for; RUNTIME_ANY if it does not */
+    Origin origin;
+    const char *package;
+    RoleSet does, under, not_under;
+    bool leaf;
+    VECTOR(Waste) waste;
+    json_t *matches, *spares;
+} Rule;
+
+typedef struct {
+    Pattern *pattern;
+    Origin origin;
+    const char *package;
+} Root;
+
+typedef struct {
+    TextVector names;
+    Role role;                    /* a call; ROLE_DISPATCH for a request, ROLE_GC, or ROLE_DRIVER_WAIT for a wait */
+    const char *text, *arguments; /* names of payload fields, or NULL */
+    json_t *skip;                 /* field name to a string or a list of strings, or NULL */
+} MarkerRule;
+
+typedef VECTOR(Pattern *) PatternList;
+
+typedef struct {
+    json_t *document;
+    Runtime runtime;
+    VECTOR(Rule) rules; /* numbered as in the matcher */
+    Matcher matcher;
+    VECTOR(Root) roots;
+    VECTOR(MarkerRule) markers;
+    PatternList strip, volatile_parts;
+    json_t *advice;
+} Pack;
+
+/* NULL, with an error that names the rule and the reason, if the pack is bad. */
+Pack *pack_new(Slice text, Error *error);
+void pack_free(Pack *pack);
+
+/* Compiles each expression and appends it. */
+bool pattern_list_add(PatternList *patterns, const TextVector *expressions, Error *error);
+void pattern_list_release(PatternList *patterns);
+
+#endif

@@ -1,0 +1,24 @@
+/* What rules see of a function: its plain name, its path without the install root, and its module's base name. */
+#ifndef RULES_SUBJECTS_H
+#define RULES_SUBJECTS_H
+
+#include "rules/pack.h"
+
+/* The packs that apply to a function, in the order that they apply. They are borrowed. */
+typedef VECTOR(Pack *) PackList;
+
+typedef struct {
+    Slice path;    /* what is left of the file */
+    Origin origin; /* ORIGIN_NONE if no root matched */
+    Slice package;
+} RootedFile;
+
+/* Later packs' roots are tried first. */
+RootedFile subjects_root_file(const PackList *packs, Slice file);
+
+/* These replace `name`'s content. */
+void subjects_plain_name(const PackList *packs, Slice function, Buffer *name);
+/* The name without the parts that change from run to run. */
+void subjects_stable_name(const PackList *packs, Slice function, Buffer *name);
+
+#endif
