@@ -1,0 +1,67 @@
+#include "analyzers/analyzer.h"
+#include "analyzers/overview.h"
+
+static const double MOST_OWN_SHARE = 0.25;
+
+static const char *cannot_check(const Facts *facts)
+{
+    if (!facts->is_chosen || facts_need_time(facts))
+        return "needs a CPU or wall-time profile";
+    return view_has_few_samples(facts->view) ? "needs more samples" : NULL;
+}
+
+static void ask_for_traffic(Finding *finding, const Facts *facts)
+{
+    if (facts->view->kind != KIND_CPU || facts->traffic.latency_ns > 0)
+        return;
+    Buffer *prose = finding_add_detail(finding, "If it feels slow");
+    prose_add(prose, "a CPU profile does not show waiting.");
+    if (call_tree_unit(facts->tree) == UNIT_NANOSECONDS)
+        prose_add(prose, " Give `--requests=N` and `--latency=300ms` to see how much of a request it explains.");
+    else
+        prose_add_sentence(prose, labels_advice(facts->labels, "record-wall"));
+}
+
+static void check(const Facts *facts, Candidates *candidates)
+{
+    if (facts->has_findings || facts_count_owners(facts, MOST_OWN_SHARE) > 0)
+        return;
+    Candidate *candidate = candidates_add(candidates, NULL, "Flat profile");
+    Finding *finding = &candidate->finding;
+    finding->weight = WEIGHT_ADVICE;
+    finding->strategy = STRATEGY_DONT_DO_IT;
+    finding->confidence = CONFIDENCE_MEDIUM;
+    prose_add(&finding->message, "The cost is spread thinly.");
+    if (overview_finds_own_code(facts->view) && facts->owners.ranked.count > 0) {
+        const Owner *top = &facts->owners.ranked.items[0];
+        owner_select(top, facts->view, NULL, &finding->samples);
+        prose_printf(&finding->message, " Even deleting the dearest function, `%s` (%s), would gain only %.2f\xc3\x97.",
+                     study_name(facts->study, top->function).text, quantity_share(facts->tree, top->cost).text,
+                     1 / (1 - facts_share(facts, top->cost)));
+    }
+    prose_add(
+        &finding->advice,
+        "No one change will help much. Do fewer units of work (cache whole responses, batch requests, drop a layer "
+        "that every request pays for), or add capacity.");
+    ask_for_traffic(finding, facts);
+}
+
+const Analyzer FLAT_PROFILE = {
+    .id = "flat-profile",
+    .text =
+        {
+            .summary = "No concentration: the cost by category, and the most that one fix could gain",
+            .finds = "A profile with enough samples and good symbols, no other finding, and no function of yours over "
+                     "25%. It is advice, "
+                     "not a fault: alone, it leaves the verdict healthy.",
+            .costs = "By Amdahl's law, removing a function with share p gains at most 1/(1-p), so tuning functions one "
+                     "by one gains little.",
+            .example = "An API whose time is spread over routing, middleware, logging and serialisation.",
+            .fix = "Do fewer units of work, or add capacity. A higher sampling rate will only show the same picture "
+                   "more sharply.",
+            .wrong = "A CPU profile is also flat when the request is slow because it waits. `--requests` and "
+                     "`--latency` tell which.",
+        },
+    .cannot_check = cannot_check,
+    .check = check,
+};

@@ -1,0 +1,206 @@
+#include <math.h>
+
+#include "analyzers/analyzer.h"
+#include "analyzers/tally.h"
+
+/* Healthy web services spend 5 to 18% in the collector, so its share alone proves nothing: it takes a culprit too. */
+static const double COLLECTOR_SHARE = 0.10, WITH_ALLOCATOR_SHARE = 0.20, UNEXPLAINED_SHARE = 0.25;
+static const double CULPRIT_SHARE = 0.25, CULPRIT_EVIDENCE = 0.6;
+/* A function that spends less than this in the allocator is dear for another reason. */
+static const double ALLOCATOR_OF_CULPRIT = 0.4;
+/* With less than this in allocator frames, the profiler does not really show them. */
+static const double ALLOCATOR_SHOWN = 0.05;
+/* A process that allocates less than this each second cannot be suffering from it. */
+static const double LEAST_BYTES_PER_NS = 0.02;
+
+typedef struct {
+    Tally owners;
+    const char *source; /* "of allocator time" */
+    bool from_allocator;
+} Allocations;
+
+static const char *cannot_check(const Facts *facts)
+{
+    bool answers = facts->view->kind == KIND_ALLOC || metric_kind_is_time(facts->view->kind);
+    return answers ? NULL : "needs a CPU, wall-time or allocation profile";
+}
+
+static bool is_allocating(const Look *look)
+{
+    return roles_have(look->beneath, ROLE_ALLOCATION);
+}
+
+static bool is_managing_memory(const Look *look)
+{
+    return is_allocating(look) || look_is_collecting(look);
+}
+
+static void tally_owners(Tally *owners, const View *view, LookTest *test)
+{
+    for (SampleId id = 0; id < view_sample_count(view); id++) {
+        Look look = view_look(view, id);
+        if (look.weight != 0 && (!test || test(&look)))
+            tally_add(owners, look.place.owner, look.weight);
+    }
+}
+
+/* Whoever was running when each collection began. */
+static void tally_triggers(Tally *owners, const View *view)
+{
+    const Metric *metric = view->tree.metric;
+    FunctionId running = NONE;
+    for (size_t i = 0; i < metric->spans.count; i++) {
+        const Span *span = &metric->spans.items[i];
+        Look look = view_look(view, span->sample);
+        if (i > 0 && span->track != span[-1].track)
+            running = NONE;
+        if (!look_is_collecting(&look) || look.place.owner != NONE)
+            running = look.place.owner;
+        if (look_is_collecting(&look) && look.weight != 0 &&
+            call_tree_covers(&view->tree, span->track, span->start_ns, span->end_ns))
+            tally_add(owners, running, span->value);
+    }
+    if (metric->spans.count == 0)
+        tally_owners(owners, view, look_is_collecting);
+}
+
+static Allocations find_allocations(const Facts *facts)
+{
+    Allocations found = {0};
+    const View *sampled = facts->views[KIND_ALLOC];
+    if (sampled && !view_has_few_samples(sampled)) {
+        tally_owners(&found.owners, sampled, NULL);
+        found.source = "of sampled allocation";
+    } else if (facts_share(facts, view_weigh(facts->view, is_allocating)) >= ALLOCATOR_SHOWN) {
+        tally_owners(&found.owners, facts->view, is_allocating);
+        found.source = "of the time in the allocator";
+        found.from_allocator = true;
+    } else {
+        tally_triggers(&found.owners, facts->view);
+        found.source = "of collections, going by what ran just before";
+    }
+    return found;
+}
+
+static void advise(Candidate *candidate, const Facts *facts, const Owner *owner)
+{
+    if (owner && candidate_advise_from_rules(candidate, facts, owner, WASTE_GC))
+        return;
+    candidate->finding.strategy = STRATEGY_DO_IT_CHEAPER;
+    candidate_advise(candidate, facts, "gc-pressure",
+                     "Build fewer objects: hoist what is constant, size containers up front, reuse buffers.");
+}
+
+/* The collector's own stacks have no caller, so the culprit takes its part of them. */
+static void claim_collector(Candidate *candidate, const Facts *facts, double part)
+{
+    owner_select(&facts->owners.nobody, facts->view, look_is_collecting, &candidate->finding.samples);
+    candidate->discount = (1 - part) * owner_weigh(&facts->owners.nobody, facts->view, look_is_collecting);
+}
+
+static bool blame_culprit(const Facts *facts, const Allocations *allocations, double collector, Candidates *candidates)
+{
+    TallyRow top = tally_top(&allocations->owners);
+    const Owner *owner = NULL;
+    for (size_t i = 0, count = facts_count_owners(facts, CULPRIT_SHARE); i < count; i++)
+        owner = facts->owners.ranked.items[i].function == top.key ? &facts->owners.ranked.items[i] : owner;
+    if (!owner || top.weight < CULPRIT_EVIDENCE * allocations->owners.total ||
+        (allocations->from_allocator && top.weight < ALLOCATOR_OF_CULPRIT * owner->cost))
+        return false;
+    double part = top.weight / allocations->owners.total;
+    Candidate *candidate = candidates_add(candidates, owner, "Allocation pressure");
+    Finding *finding = &candidate->finding;
+    owner_select(owner, facts->view, allocations->from_allocator ? is_allocating : NULL, &candidate->telling);
+    claim_collector(candidate, facts, part);
+    finding->confidence = CONFIDENCE_MEDIUM;
+    finding->basis = "one function causes most of the allocation";
+    prose_add(&finding->message, "allocates heavily");
+    Buffer *evidence = finding_add_detail(finding, "Evidence");
+    prose_printf(evidence, "it causes %s %s.", quantity_percent(part).text, allocations->source);
+    if (collector > 0)
+        prose_printf(evidence, " The collector takes %s.", quantity_percent(collector).text);
+    finding_add_number(finding, "allocation_share", part);
+    finding_add_number(finding, "collector_share", collector);
+    advise(candidate, facts, owner);
+    return true;
+}
+
+static void report_unexplained(const Facts *facts, const Allocations *allocations, Candidates *candidates)
+{
+    Candidate *candidate = candidates_add(candidates, NULL, "Garbage collection");
+    Finding *finding = &candidate->finding;
+    for (SampleId id = 0; id < view_sample_count(facts->view); id++) {
+        Look look = view_look(facts->view, id);
+        if (look.weight != 0 && look_is_collecting(&look))
+            VECTOR_PUSH(&finding->samples, id);
+    }
+    finding->confidence = CONFIDENCE_MEDIUM;
+    finding->basis = "time in the collector";
+    prose_add(&finding->message, "The collector is busy, and no one function is the clear cause");
+    TallyRow top = tally_top(&allocations->owners);
+    if (top.key != NONE)
+        prose_printf(finding_add_detail(finding, "Evidence"), "`%s` causes the most, %s %s.",
+                     study_name(facts->study, (FunctionId)top.key).text,
+                     quantity_percent(top.weight / allocations->owners.total).text, allocations->source);
+    advise(candidate, facts, NULL);
+    if (!facts->views[KIND_ALLOC])
+        candidate_advise(candidate, facts, "record-allocations", "Record an allocation profile to see who allocates.");
+}
+
+static void check_time(const Facts *facts, Candidates *candidates)
+{
+    double sampled = facts_share(facts, view_weigh(facts->view, look_is_collecting));
+    double duration_ns = facts_duration_ns(facts);
+    /* Some profilers sample only the program, and trace the collector's pauses beside it. */
+    double collector = sampled == 0 && duration_ns > 0 ? fmin(1, facts->traced->gc_pause_ns / duration_ns) : sampled;
+    if (collector < COLLECTOR_SHARE &&
+        facts_share(facts, view_weigh(facts->view, is_managing_memory)) < WITH_ALLOCATOR_SHARE)
+        return;
+    Allocations allocations = find_allocations(facts);
+    if (!blame_culprit(facts, &allocations, collector, candidates) && sampled >= UNEXPLAINED_SHARE)
+        report_unexplained(facts, &allocations, candidates);
+    tally_release(&allocations.owners);
+}
+
+/* Every allocation profile has a top site, so it takes most of the whole. */
+static void check_allocations(const Facts *facts, Candidates *candidates)
+{
+    bool is_slight = call_tree_unit(facts->tree) == UNIT_BYTES &&
+                     facts->tree->analyzed < LEAST_BYTES_PER_NS * facts_duration_ns(facts);
+    if (facts_count_owners(facts, CULPRIT_EVIDENCE) == 0 || (!facts->is_chosen && is_slight))
+        return;
+    const Owner *owner = &facts->owners.ranked.items[0];
+    Candidate *candidate = candidates_add(candidates, owner, "Allocation pressure");
+    candidate->finding.confidence = CONFIDENCE_MEDIUM;
+    candidate->finding.basis = "allocation samples, which do not show what it costs in time";
+    prose_add(&candidate->finding.message, "does most of the allocation");
+    finding_add_number(&candidate->finding, "allocation_share", facts_share(facts, owner->cost));
+    advise(candidate, facts, owner);
+}
+
+static void check(const Facts *facts, Candidates *candidates)
+{
+    (facts->view->kind == KIND_ALLOC ? check_allocations : check_time)(facts, candidates);
+}
+
+const Analyzer GC_PRESSURE = {
+    .id = "gc-pressure",
+    .text =
+        {
+            .summary = "Collector or allocator cost, and who allocates",
+            .finds = "A collector that takes 10% of the time, or 20% with the allocator, and one function with 25% of "
+                     "the cost and 60% of "
+                     "the allocation. Who allocates is taken from allocation samples, else allocator frames, else the "
+                     "sample before "
+                     "each collection. With no culprit it reports a collector from 25%. In an allocation profile, one "
+                     "function with 60%.",
+            .costs = "Each object is paid for twice: when it is made, and when it is collected or freed.",
+            .example = "A formatter that rebuilds the same 400-entry table of strings for every commit.",
+            .fix = "Hoist what is constant, build only what is used, size containers up front, and reuse buffers.",
+            .wrong = "Whoever triggers a collection need not be who filled the heap. A heap limit that is too tight "
+                     "keeps the collector busy "
+                     "whatever the code does.",
+        },
+    .cannot_check = cannot_check,
+    .check = check,
+};

@@ -1,0 +1,68 @@
+#include "analyzers/analyzer.h"
+
+static const double LEAST_SHARE = 0.3;
+/* A heap profile samples allocations, and a handful of large ones is chance. */
+static const double LEAST_OBSERVATIONS = 20;
+
+static const char *cannot_check(const Facts *facts)
+{
+    if (facts->view->kind != KIND_HEAP)
+        return facts->views[KIND_HEAP] ? "choose the live heap with --metric" : "needs a heap profile";
+    return facts->is_chosen ? NULL : "choose the live heap with --metric";
+}
+
+/* What a server loaded before it began to serve has a fixed size. */
+static bool can_grow(const Facts *facts, const Look *look)
+{
+    bool from_top_level = look->context->stack & (ROLE_BIT(ROLE_ENTRY) | ROLE_BIT(ROLE_START_UP));
+    return !facts->view->is_server || look_in_request(look) || !from_top_level;
+}
+
+static void check_owner(const Facts *facts, const Owner *owner, Candidates *candidates)
+{
+    double held = 0, observations = 0;
+    for (size_t i = 0; i < owner->sample_count; i++) {
+        Look look = view_look(facts->view, owner->samples[i]);
+        if (can_grow(facts, &look)) {
+            held += look.weight;
+            observations += facts->tree->counts[owner->samples[i]];
+        }
+    }
+    if (facts_share(facts, held) < LEAST_SHARE ||
+        (facts->tree->metric->type.counts != COUNTS_UNKNOWN && observations < LEAST_OBSERVATIONS))
+        return;
+    Candidate *candidate = candidates_add(candidates, owner, "Retained memory");
+    Finding *finding = &candidate->finding;
+    finding->strategy = STRATEGY_DO_IT_CHEAPER;
+    finding->confidence = CONFIDENCE_MEDIUM;
+    finding->basis = "one snapshot, which shows size and not growth";
+    prose_add(&finding->message, "allocated much of what is still alive");
+    prose_add(&finding->advice, "Find what keeps these objects.");
+    candidate_advise(candidate, facts, "memory-retention",
+                     "Stop keeping them, or bound the cache or list by size or age.");
+    prose_add(finding_add_detail(finding, "To be sure"),
+              "take a second snapshot later, and compare the two with `flamelint diff`.");
+}
+
+static void check(const Facts *facts, Candidates *candidates)
+{
+    for (size_t i = 0, count = facts_count_owners(facts, LEAST_SHARE); i < count; i++)
+        check_owner(facts, &facts->owners.ranked.items[i], candidates);
+}
+
+const Analyzer MEMORY_RETENTION = {
+    .id = "memory-retention",
+    .text =
+        {
+            .summary = "One site holding much of the live heap",
+            .finds = "A function that allocated 30% of the live bytes, in at least 20 observations. What a server "
+                     "loads at start-up does not count.",
+            .costs = "Memory that is never freed ends in restarts, and makes every collection slower on the way.",
+            .example = "A cache of highlighted files under keys that never repeat.",
+            .fix = "Stop keeping the objects, or bound what keeps them by size or age.",
+            .wrong = "One snapshot shows size, not a leak: a large cache may be meant. It also shows who allocated, "
+                     "not who holds.",
+        },
+    .cannot_check = cannot_check,
+    .check = check,
+};

@@ -1,0 +1,33 @@
+/* Where the cost goes, apart from the findings. A healthy profile still came from someone with a slow page. */
+#ifndef ANALYZERS_OVERVIEW_H
+#define ANALYZERS_OVERVIEW_H
+
+#include "analyzers/analyzer.h"
+
+typedef struct {
+    FunctionId function;
+    double self;  /* in the function itself */
+    double own;   /* that and its library calls, less what findings claimed */
+    double total; /* everything beneath it */
+} OverviewRow;
+
+typedef struct {
+    const char *name;
+    double cost;
+} CategoryCost;
+
+typedef struct {
+    bool has_own_code;
+    VECTOR(OverviewRow) owners;   /* the dearest first-party functions; or, if there are none, any functions by self */
+    VECTOR(OverviewRow) branches; /* wide first-party functions whose cost is spread over their first-party callees */
+    VECTOR(CategoryCost) categories; /* of the whole view, dearest first */
+    size_t requests;                 /* 0 if no markers counted them */
+} Overview;
+
+void overview_init(Overview *overview, const Facts *facts);
+void overview_release(Overview *overview);
+
+/* Whether first-party code, other than a script's top level, owns a noticeable part of the view. */
+bool overview_finds_own_code(const View *view);
+
+#endif

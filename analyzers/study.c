@@ -1,0 +1,46 @@
+#include "analyzers/study.h"
+
+enum { LONG_NAME = 60 };
+
+Study *study_new(const Profile *profile, Rulebook *book, const StudyOptions *options, Error *error)
+{
+    Study *study = memory_zeroed(1, sizeof *study);
+    study->profile = profile;
+    study->options = *options;
+    labels_init(&study->labels, profile, book);
+    places_init(&study->places, &study->labels);
+    Measure measure;
+    if (measure_find(profile, options->metric, &measure, error) &&
+        view_init(&study->view, &study->places, measure, &options->filter, options->include_idle, error))
+        return study;
+    error_prefix(error, "%s", profile_string(profile, profile->runs.items[0].file).data);
+    study_free(study);
+    return NULL;
+}
+
+void study_free(Study *study)
+{
+    view_release(&study->view);
+    places_release(&study->places);
+    labels_release(&study->labels);
+    memory_free(study);
+}
+
+void study_list_release(StudyList *studies)
+{
+    for (size_t i = 0; i < studies->count; i++)
+        study_free(studies->items[i]);
+    VECTOR_RELEASE(studies);
+}
+
+Shown study_name(const Study *study, FunctionId function)
+{
+    Slice name = profile_function_name(study->profile, function);
+    if (name.size <= LONG_NAME)
+        return shown(name.size ? name : slice_of("(unnamed)"));
+    Buffer stable = {0};
+    labels_stable_name(&study->labels, function, &stable);
+    Shown result = shown(stable.size ? buffer_slice(&stable) : name);
+    buffer_release(&stable);
+    return result;
+}

@@ -1,0 +1,105 @@
+#include "analyzers/analyzer.h"
+
+/* From this much, a fault in the recording hides more than it shows. */
+static const double UNDERMINING_SHARE = 0.5;
+
+typedef struct {
+    bool (*affects)(const Facts *facts, const Look *look);
+    double least_share;
+    const char *title, *symptom, *advice_key, *cure;
+} Fault;
+
+static const char *cannot_check(const Facts *facts)
+{
+    return facts->is_chosen ? NULL : "needs the chosen metric";
+}
+
+static bool is_unmapped_jit(const Facts *facts, const Look *look)
+{
+    (void)facts;
+    return look->context->lost_in_jit;
+}
+
+static bool is_unnamed(const Facts *facts, const Look *look)
+{
+    (void)facts;
+    return look->context->is_lost && !look->context->lost_in_jit;
+}
+
+/* Only native unwinding fails this way. A whole stack starts at an entry point or a thread's start, well above its
+ * leaf. */
+static bool is_shallow(const Facts *facts, const Look *look)
+{
+    if (look->context->user_depth == 0 || look->context->user_depth > SHALLOW_DEPTH ||
+        facts->labels->runtime != RUNTIME_NATIVE || roles_have(look->context->stack, ROLE_ENTRY))
+        return false;
+    return look->context->has_module;
+}
+
+static bool is_truncated(const Facts *facts, const Look *look)
+{
+    (void)facts;
+    return look->sample->truncated && look->place.owner == NONE;
+}
+
+/* The first that applies is reported. */
+static const Fault FAULTS[] = {
+    {is_unmapped_jit, 0.2, "JIT code has no names", "are in generated code for which the profiler had no symbol map",
+     "jit-map", "Have the runtime write a symbol map, or use its own profiler."},
+    {is_unnamed, 0.2, "Frames have no names", "end in the program's own code with no symbol", "unknown-frames",
+     "Profile a build that is not stripped, or symbolize on a machine that has the binary."},
+    {is_shallow, 0.3, "Stacks have lost their callers",
+     "have only a frame or two, so self time is right but callers are missing", "frame-pointers",
+     "Record call graphs, from a build with frame pointers."},
+    {is_truncated, 0.2, "Stacks are cut short", "were cut off by the profiler before they reached your code",
+     "truncated-stacks", "Raise the profiler's limit on stack depth."},
+};
+
+static double share_affected(const Facts *facts, const Fault *fault)
+{
+    double weight = 0;
+    for (SampleId id = 0; id < view_sample_count(facts->view); id++) {
+        Look look = view_look(facts->view, id);
+        weight += fault->affects(facts, &look) ? look.weight : 0;
+    }
+    return facts_share(facts, weight);
+}
+
+static void check(const Facts *facts, Candidates *candidates)
+{
+    for (const Fault *fault = FAULTS; fault < FAULTS + COUNT_OF(FAULTS); fault++) {
+        double share = share_affected(facts, fault);
+        if (share < fault->least_share)
+            continue;
+        Candidate *candidate = candidates_add(candidates, NULL, fault->title);
+        Finding *finding = &candidate->finding;
+        candidate->pattern = slice_of(fault->advice_key);
+        finding->weight = share >= UNDERMINING_SHARE ? WEIGHT_UNDERMINES : WEIGHT_CAVEAT;
+        finding->confidence = CONFIDENCE_HIGH;
+        prose_printf(&finding->message, "%s of the samples %s.", quantity_percent(share).text, fault->symptom);
+        finding_add_text(finding, "fault", candidate->pattern);
+        finding_add_number(finding, "affected_share", share);
+        candidate_advise(candidate, facts, fault->advice_key, fault->cure);
+        return;
+    }
+}
+
+const Analyzer SYMBOLIZATION = {
+    .id = "symbolization",
+    .text =
+        {
+            .summary = "Unknown frames, lost or truncated stacks, with the cure for this runtime",
+            .finds = "20% of samples in unnamed code of the program's own or of a JIT; 30% with native stacks of only "
+                     "a frame or two; or 20% cut "
+                     "off before they reach first-party code. From 50% the verdict is inconclusive. Unnamed frames "
+                     "inside shared "
+                     "libraries and the kernel do not count.",
+            .costs = "Cost that has no name or no caller cannot be blamed, and makes a profile look flat.",
+            .example = "A stripped binary, or one built without frame pointers.",
+            .fix =
+                "Keep symbols, build with frame pointers, give the profiler the JIT's map, or raise its depth limit.",
+            .wrong = "A recording made without call graphs on purpose still has the right self times.",
+        },
+    .cannot_check = cannot_check,
+    .check = check,
+};

@@ -1,0 +1,64 @@
+/* A call tree with everything that is not the program's work set aside: idle threads, start-up and the profiler itself.
+ * A thread waiting for work is idle; a thread waiting for a query in the middle of a request is not. */
+#ifndef ANALYZERS_VIEW_H
+#define ANALYZERS_VIEW_H
+
+#include "analyzers/places.h"
+#include "model/call_tree.h"
+
+typedef struct {
+    CallTree tree;
+    const Places *places;
+    MetricKind kind; /* the metric's; where the file does not say, inferred from what the stacks are doing */
+    bool is_server;  /* some of its samples are in requests */
+    double idle, start_up, profiler; /* the weights set aside */
+} View;
+
+/* One sample of a view, with what is known of it. */
+typedef struct {
+    const Sample *sample;
+    const Context *context;
+    Place place;
+    RoleSet beneath; /* the roles beneath its owner */
+    Role call;       /* the outermost call beneath its owner, or ROLE_NONE */
+    double weight;
+} Look;
+
+typedef bool LookTest(const Look *look);
+
+/* With `keep_all`, nothing is set aside. Release the view even if this fails. */
+bool view_init(View *view, const Places *places, Measure measure, const Filter *filter, bool keep_all, Error *error);
+void view_release(View *view);
+
+static inline size_t view_sample_count(const View *view)
+{
+    return view->tree.metric->samples.count;
+}
+
+static inline Look view_look(const View *view, SampleId id)
+{
+    const Sample *sample = &view->tree.metric->samples.items[id];
+    const Context *context = places_context(view->places, sample->stack);
+    return (Look){sample,
+                  context,
+                  places_at(view->places, sample->stack),
+                  context->beneath.roles,
+                  (Role)context->beneath.call,
+                  view->tree.weights[id]};
+}
+
+/* The weight of the view's samples that pass the test. */
+double view_weigh(const View *view, LookTest *test);
+
+/* Whether there are too few observations for shares to mean much. */
+bool view_has_few_samples(const View *view);
+
+bool look_in_request(const Look *look);
+/* Waiting for something to do, or sleeping; not for a lock or an answer. */
+bool look_is_parked(const Look *look);
+bool look_awaits_answer(const Look *look);
+bool look_awaits_lock(const Look *look);
+bool look_is_stalled(const Look *look);
+bool look_is_collecting(const Look *look);
+
+#endif
