@@ -63,6 +63,7 @@ $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libflamelint.a
 
 test: $(BUILD)/flamelint $(UNIT_TESTS)
 	@status=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status
+	FLAMELINT=$(BUILD)/flamelint python3 -B -m unittest discover -s tests/cli
 
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'

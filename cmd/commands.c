@@ -1,0 +1,70 @@
+#include "cmd/commands.h"
+
+#include "base/file.h"
+#include "cmd/help.h"
+
+// clang-format off
+#define ROWS(ROW) \
+    ROW(ANALYZE_COMMAND) \
+    ROW(TOP_COMMAND) \
+    ROW(CONVERT_COMMAND) \
+    ROW(EXPLAIN_COMMAND)
+// clang-format on
+
+#define DECLARATION(command) extern const Command command;
+#define ADDRESS(command) &(command),
+ROWS(DECLARATION)
+const Command *const COMMANDS[] = {ROWS(ADDRESS) NULL};
+
+static const Command *find_command(const TextVector *words)
+{
+    for (size_t i = 1; words->count > 0 && COMMANDS[i]; i++)
+        if (strcmp(COMMANDS[i]->name, words->items[0]) == 0)
+            return COMMANDS[i];
+    return COMMANDS[0];
+}
+
+static bool check_out_file(Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    const TextVector *inputs[] = {&invocation->arguments, &options->base, &options->head, &options->rules};
+    bool is_input = file_is_same(options->out_file, options->config ? options->config : ".flamelint.json");
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        for (size_t j = 0; j < inputs[i]->count; j++)
+            is_input |= file_is_same(options->out_file, inputs[i]->items[j]);
+    /* Files that were found in a folder. */
+    for (size_t i = 0; i < invocation->profiles.count; i++) {
+        const Profile *profile = &invocation->profiles.items[i];
+        for (RunId run = 0; run < profile->runs.count; run++)
+            is_input |= file_is_same(options->out_file, profile_string(profile, profile->runs.items[run].file).data);
+    }
+    return !is_input ||
+           FAIL(&invocation->error, "%s: it is one of the inputs; give -o another file", options->out_file);
+}
+
+Status commands_run(Invocation *invocation, const TextVector *arguments)
+{
+    Options *options = &invocation->options;
+    if (!options_parse(options, arguments, &invocation->error))
+        return STATUS_CANNOT_RUN;
+    if (options->help || options->version) {
+        (options->help ? help_write : help_write_version)(&invocation->out);
+        return STATUS_RAN;
+    }
+    const Command *command = find_command(&options->words);
+    for (size_t i = command->name != NULL; i < options->words.count; i++)
+        VECTOR_PUSH(&invocation->arguments, options->words.items[i]);
+    if (!options_check_apply(options, command->bit, command->name ? command->name : "flamelint PROFILE",
+                             &invocation->error))
+        return STATUS_CANNOT_RUN;
+    if (options->out_file && strcmp(options->out_file, "-") == 0)
+        options->out_file = NULL;
+
+    Status status = command->run(invocation);
+    if (status == STATUS_CANNOT_RUN || !options->out_file)
+        return status;
+    bool written = check_out_file(invocation) &&
+                   file_replace(options->out_file, buffer_slice(&invocation->out), &invocation->error);
+    buffer_truncate(&invocation->out, 0);
+    return written ? status : STATUS_CANNOT_RUN;
+}

@@ -1,0 +1,149 @@
+#include "cmd/invocation.h"
+
+#include <stdlib.h>
+
+#include "base/shell.h"
+
+void invocation_release(Invocation *invocation)
+{
+    Filter *filter = &invocation->study_options.filter;
+    study_list_release(&invocation->studies);
+    profile_list_release(&invocation->profiles);
+    pattern_free(filter->thread);
+    pattern_free(filter->focus);
+    pattern_free(filter->ignore);
+    rulebook_release(&invocation->book);
+    buffer_release(&invocation->verify_arguments);
+    buffer_release(&invocation->out);
+    error_release(&invocation->error);
+    VECTOR_RELEASE(&invocation->arguments);
+    options_release(&invocation->options);
+}
+
+static bool compile(const char *option, const char *expression, Pattern **pattern, Error *error)
+{
+    if (expression && !(*pattern = pattern_new(slice_of(expression), error)))
+        error_prefix(error, "%s", option);
+    return !error_is_set(error);
+}
+
+static bool wants_color(const Invocation *invocation)
+{
+    const char *when = invocation->options.color, *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    if (when && strcmp(when, "auto") != 0)
+        return strcmp(when, "always") == 0;
+    return invocation->host->is_terminal && !invocation->options.out_file && !(no_color && *no_color) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+bool invocation_prepare(Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    Error *error = &invocation->error;
+    Filter *filter = &invocation->study_options.filter;
+    invocation->study_options = (StudyOptions){.metric = options->metric,
+                                               .filter = {.since_ns = options->since_ns, .until_ns = options->until_ns},
+                                               .include_idle = options->include_idle};
+    invocation->report_options = (ReportOptions){
+        .arguments = "", .max_bytes = (size_t)options->max_tokens * BYTES_PER_TOKEN, .color = wants_color(invocation)};
+    if (!compile("--thread", options->thread, &filter->thread, error) ||
+        !compile("--focus", options->focus, &filter->focus, error) ||
+        !compile("--ignore", options->ignore, &filter->ignore, error))
+        return false;
+    if (!pattern_list_add(&invocation->book.app, &options->apps, error)) {
+        error_prefix(error, "--app");
+        return false;
+    }
+    for (size_t i = 0; i < options->rules.count; i++)
+        if (!rulebook_add_file(&invocation->book, options->rules.items[i], error))
+            return false;
+    return true;
+}
+
+LoadOptions invocation_load_options(const Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    return (LoadOptions){.format = options->input_format,
+                         .metric = options->metric,
+                         .kind = options->kind,
+                         .limits = {(size_t)options->max_memory, options->max_expansion},
+                         .progress = invocation->host->progress};
+}
+
+static void quote_for_verify(Invocation *invocation, const TextVector *paths)
+{
+    Buffer *quoted = &invocation->verify_arguments;
+    buffer_add(quoted, buffer_slice(&invocation->options.view_options));
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        buffer_printf(quoted, "%s%s", i ? " " : "", path[0] == '-' && path[1] ? "./" : "");
+        shell_add_word(quoted, slice_of(path));
+    }
+    invocation->report_options.arguments = buffer_text(quoted);
+}
+
+/* A metric or a filter may suit only some of the things that the inputs measure. It must suit one. */
+static bool study_profiles(Invocation *invocation)
+{
+    Error first = {0};
+    for (size_t i = 0; i < invocation->profiles.count; i++) {
+        Error error = {0};
+        Study *study = study_new(&invocation->profiles.items[i], &invocation->book, &invocation->study_options, &error);
+        if (study)
+            VECTOR_PUSH(&invocation->studies, study);
+        else
+            error_set(&first, "%s", error_text(&error));
+        error_release(&error);
+    }
+    if (invocation->studies.count == 0) {
+        error_set(&invocation->error, "%s", error_text(&first));
+    } else if (error_is_set(&first)) {
+        Profile *kept = &invocation->profiles.items[invocation->studies.items[0]->profile - invocation->profiles.items];
+        profile_warn(kept, "inputs-left-out", invocation->profiles.count - invocation->studies.count,
+                     "Inputs that the metric or the filters do not apply to were left out.");
+    }
+    error_release(&first);
+    return invocation->studies.count > 0;
+}
+
+bool invocation_study(Invocation *invocation, size_t first)
+{
+    const Options *options = &invocation->options;
+    if (invocation->arguments.count <= first)
+        return FAIL(&invocation->error, "no profile was given; name a file, or - for standard input, or see --help");
+    if ((options->requests > 0) != (options->latency_ns > 0))
+        return FAIL(&invocation->error, "--requests and --latency go together; give both");
+    TextVector paths = {invocation->arguments.items + first, invocation->arguments.count - first, 0};
+    LoadOptions load_options = invocation_load_options(invocation);
+    if (!invocation_prepare(invocation) ||
+        !load_paths(&paths, &load_options, &invocation->profiles, &invocation->error))
+        return false;
+    quote_for_verify(invocation, &paths);
+    return study_profiles(invocation);
+}
+
+DiagnosisOptions invocation_diagnosis_options(const Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    DiagnosisOptions result = {.traffic = {options->requests, options->latency_ns}};
+    for (Confidence level = 0; options->min_confidence && level < CONFIDENCE_COUNT; level++)
+        if (strcmp(CONFIDENCE_NAMES[level], options->min_confidence) == 0)
+            result.min_confidence = level;
+    return result;
+}
+
+const Output *invocation_output(const Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    if (options->output)
+        return outputs_find(options->output);
+    const Output *text = invocation->host->is_terminal && !options->out_file ? outputs_find("text") : NULL;
+    return text ? text : outputs_find("markdown");
+}
+
+Status invocation_refuse_output(Invocation *invocation, const char *command)
+{
+    error_set(&invocation->error, "\"%s\" cannot write %s; use --output=markdown, text or json", command,
+              invocation_output(invocation)->name);
+    return STATUS_CANNOT_RUN;
+}

@@ -1,0 +1,48 @@
+/* One run of a subcommand: its options, and everything that it loads. It owns all of that, so a subcommand can return
+ * at the first error. Nothing here prints. */
+#ifndef CMD_INVOCATION_H
+#define CMD_INVOCATION_H
+
+#include "cmd/options.h"
+#include "formats/load.h"
+#include "report/report.h"
+
+typedef enum { STATUS_RAN = 0, STATUS_GATE_FAILED = 1, STATUS_CANNOT_RUN = 2 } Status;
+
+/* What the caller of a subcommand knows about its surroundings. */
+typedef struct {
+    bool is_terminal; /* standard output is one */
+    Progress progress;
+} Host;
+
+typedef struct {
+    const Host *host;
+    Options options;
+    TextVector arguments; /* the words after the subcommand's name */
+    Buffer out;           /* what to print */
+    Error error;
+
+    Rulebook book;
+    StudyOptions study_options;
+    ProfileList profiles;
+    StudyList studies;
+    Buffer verify_arguments;
+    ReportOptions report_options;
+} Invocation;
+
+void invocation_release(Invocation *invocation);
+
+/* Loads the rules and compiles the filters. Call it once, before anything is studied. */
+bool invocation_prepare(Invocation *invocation);
+LoadOptions invocation_load_options(const Invocation *invocation);
+
+/* Prepares, reads the arguments from `first` on as profiles, and fills in `studies` and `report_options`. */
+bool invocation_study(Invocation *invocation, size_t first);
+DiagnosisOptions invocation_diagnosis_options(const Invocation *invocation);
+
+/* The output that was asked for, or the default. */
+const Output *invocation_output(const Invocation *invocation);
+/* Sets the error for an output that lacks the member which a subcommand needs, and returns the status for it. */
+Status invocation_refuse_output(Invocation *invocation, const char *command);
+
+#endif

@@ -1,0 +1,122 @@
+#include "cmd/options.h"
+
+#include "analyzers/finding.h"
+#include "formats/readers.h"
+#include "formats/writer.h"
+#include "report/markdown.h"
+
+static void list_all(TextVector *names, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(names, words[i]);
+}
+
+static void list_colors(TextVector *names)
+{
+    static const char *const WHEN[] = {"auto", "always", "never"};
+    list_all(names, WHEN, COUNT_OF(WHEN));
+}
+
+static void list_sorts(TextVector *names)
+{
+    static const char *const COLUMNS[] = {"self", "total"};
+    list_all(names, COLUMNS, COUNT_OF(COLUMNS));
+}
+
+static void list_confidences(TextVector *names)
+{
+    list_all(names, CONFIDENCE_NAMES, CONFIDENCE_COUNT);
+}
+
+static void list_kinds(TextVector *names)
+{
+    for (MetricKind kind = 0; kind < KIND_COUNT; kind++)
+        VECTOR_PUSH(names, metric_kind_name(kind));
+}
+
+#define AT(member) offsetof(Options, member)
+
+enum {
+    FOR_REPORTS = FOR_ANALYZE | FOR_TOP | FOR_SHOW | FOR_DIFF,
+    FOR_FINDINGS = FOR_ANALYZE | FOR_SHOW | FOR_DIFF,
+    LEAST_TOKENS = LEAST_REPORT_BYTES / BYTES_PER_TOKEN
+};
+
+// clang-format off
+const Option OPTIONS[] = {
+    {"output", 0, "FORMAT", VALUE_TEXT, AT(output), FOR_REPORTS | FOR_EXPLAIN, .list_choices = outputs_list,
+     .help = "how to report; text on a terminal, else markdown"},
+    {"out-file", 'o', "FILE", VALUE_PATH, AT(out_file), FOR_READING | FOR_EXPLAIN,
+     .help = "write there, atomically, and never over an input"},
+    {"color", 0, "WHEN", VALUE_TEXT, AT(color), FOR_ALL, .list_choices = list_colors,
+     .help = "colour the text output; auto honours NO_COLOR"},
+    {"max-tokens", 0, "N", VALUE_COUNT, AT(max_tokens), FOR_REPORTS, .least = LEAST_TOKENS,
+     .help = "size of a Markdown report, at 3 bytes a token (default 2000)"},
+    {"source-root", 0, "DIR", VALUE_PATH, AT(source_root), FOR_FINDINGS,
+     .help = "quote the blamed lines from this checkout"},
+
+    {"input-format", 0, "NAME", VALUE_TEXT, AT(input_format), FOR_READING, true, .list_choices = readers_list,
+     .help = "skip recognition"},
+    {"metric", 0, "NAME", VALUE_TEXT, AT(metric), FOR_READING, true,
+     .help = "one of the file's own metrics, or samples"},
+    {"kind", 0, "KIND", VALUE_TEXT, AT(kind), FOR_READING, true, .list_choices = list_kinds,
+     .help = "what the metric measures, where the file does not say"},
+    {"thread", 0, "RE", VALUE_TEXT, AT(thread), FOR_READING, true,
+     .help = "keep threads, processes or pprof labels that match"},
+    {"focus", 0, "RE", VALUE_TEXT, AT(focus), FOR_READING, true,
+     .help = "keep stacks with a function or file that matches"},
+    {"ignore", 0, "RE", VALUE_TEXT, AT(ignore), FOR_READING, true,
+     .help = "drop stacks with a function or file that matches"},
+    {"since", 0, "TIME", VALUE_DURATION, AT(since_ns), FOR_READING, true,
+     .help = "start this long after the first sample, such as 1.5s"},
+    {"until", 0, "TIME", VALUE_DURATION, AT(until_ns), FOR_READING, true, .least = 1,
+     .help = "stop this long after the first sample"},
+    {"include-idle", 0, NULL, VALUE_NONE, AT(include_idle), FOR_READING, true,
+     .help = "keep idle, start-up and profiler samples"},
+
+    {"app", 0, "RE", VALUE_TEXTS, AT(apps), FOR_READING, true,
+     .help = "your code is exactly the functions, files or modules that match; repeatable"},
+    {"rules", 0, "FILE", VALUE_PATHS, AT(rules), FOR_READING, true,
+     .help = "add a rule pack; repeatable"},
+    {"config", 0, "FILE", VALUE_PATH, AT(config), FOR_READING, true,
+     .help = "settings (default ./.flamelint.json)"},
+    {"requests", 0, "N", VALUE_COUNT, AT(requests), FOR_ANALYZE | FOR_SHOW, true, .least = 1,
+     .help = "requests served while recording"},
+    {"latency", 0, "TIME", VALUE_DURATION, AT(latency_ns), FOR_ANALYZE | FOR_SHOW, true, .least = 1,
+     .help = "their latency, to set against CPU per request"},
+
+    {"fail-on", 0, "LIST", VALUE_TEXTS, AT(fail_on), FOR_ANALYZE | FOR_DIFF,
+     .help = "exit 1 on these analyzers, on any, or on inconclusive"},
+    {"min-confidence", 0, "LEVEL", VALUE_TEXT, AT(min_confidence), FOR_FINDINGS, .list_choices = list_confidences,
+     .help = "leave out weaker findings"},
+    {"accept-all", 0, NULL, VALUE_NONE, AT(accept_all), FOR_ANALYZE | FOR_DIFF,
+     .help = "write today's findings into the settings file as accepted"},
+    {"base", 0, "FILE", VALUE_PATHS, AT(base), FOR_DIFF,
+     .help = "a run before the change, or a folder of them; repeatable"},
+    {"head", 0, "FILE", VALUE_PATHS, AT(head), FOR_DIFF,
+     .help = "a run after the change, or a folder of them; repeatable"},
+    {"threshold", 0, "PERCENT", VALUE_SHARE, AT(threshold), FOR_DIFF,
+     .help = "the smallest rise that fails (default 5%)"},
+    {"absolute", 0, NULL, VALUE_NONE, AT(absolute), FOR_DIFF,
+     .help = "same work on the same machine: do not correct for its speed"},
+
+    {"limit", 0, "N", VALUE_COUNT, AT(limit), FOR_TOP,
+     .help = "how many functions; 0 is all (default 20)"},
+    {"sort", 0, "COLUMN", VALUE_TEXT, AT(sort), FOR_TOP, .list_choices = list_sorts,
+     .help = "what to sort by (default self)"},
+    {"to", 0, "FORMAT", VALUE_TEXT, AT(to), FOR_CONVERT, .list_choices = writers_list,
+     .help = "what to convert to"},
+    {"root", 0, "DIR", VALUE_PATHS, AT(roots), FOR_MCP,
+     .help = "where the server may read; repeatable (default .)"},
+
+    {"max-memory", 0, "SIZE", VALUE_SIZE, AT(max_memory), FOR_READING | FOR_MCP, true, .least = 1,
+     .help = "refuse input that needs more (default 4G)"},
+    {"max-expansion", 0, "N", VALUE_COUNT, AT(max_expansion), FOR_READING | FOR_MCP, true, .least = 1,
+     .help = "refuse input that, past 512 MiB, expands more than N to 1 (default 500)"},
+    {"help", 'h', NULL, VALUE_NONE, AT(help), FOR_ALL, .help = "show this help"},
+    {"version", 0, NULL, VALUE_NONE, AT(version), FOR_ALL, .help = "show the version"},
+    {0},
+};
+// clang-format on
+
+_Static_assert(COUNT_OF(OPTIONS) <= 64, "Options.given has a bit for each");

@@ -1,0 +1,165 @@
+#include "cmd/options.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/shell.h"
+
+enum { DEFAULT_TOKENS = 2000, DEFAULT_LIMIT = 20 };
+static const double DEFAULT_THRESHOLD = 0.05;
+/* Every number must fit a size_t or an int64_t. */
+static const double LARGEST_NUMBER = 1e18;
+
+typedef struct {
+    const char *text;
+    double factor;
+} Suffix;
+
+typedef struct {
+    const char *example;
+    Suffix suffixes[16]; /* the first that fits is taken */
+} NumberSyntax;
+
+// clang-format off
+static const NumberSyntax SYNTAXES[] = {
+    [VALUE_COUNT] = {"a whole number, such as 100", {{"", 1}}},
+    [VALUE_DURATION] = {"a time with its unit, such as 300ms or 1.5s",
+                        {{"ns", 1}, {"us", 1e3}, {"\xc2\xb5s", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}}},
+    [VALUE_SHARE] = {"a percentage with its sign, such as 5%", {{"%", 0.01}}},
+    [VALUE_SIZE] = {"a size, such as 512M or 4G",
+                    {{"", 1}, {"K", 0x1p10}, {"KB", 0x1p10}, {"KiB", 0x1p10}, {"M", 0x1p20}, {"MB", 0x1p20}, {"MiB", 0x1p20},
+                     {"G", 0x1p30}, {"GB", 0x1p30}, {"GiB", 0x1p30}}},
+};
+// clang-format on
+
+static bool parse_number(const Option *option, const char *text, double *value, Error *error)
+{
+    const NumberSyntax *syntax = &SYNTAXES[option->type];
+    bool parsed = strcmp(text, "0") == 0;
+    *value = 0;
+    for (const Suffix *suffix = syntax->suffixes; !parsed && suffix->text; suffix++) {
+        Slice digits = slice_of(text);
+        parsed = slice_cut_suffix(&digits, suffix->text) && slice_to_number(slice_trim(digits), value);
+        *value *= suffix->factor;
+    }
+    if (!parsed || *value < 0 || *value > LARGEST_NUMBER || (option->type == VALUE_COUNT && *value != floor(*value)))
+        return FAIL(error, "--%s cannot be \"%s\"; give %s", option->name, text, syntax->example);
+    if (*value < option->least && option->type == VALUE_COUNT)
+        return FAIL(error, "--%s cannot be %s; give at least %g", option->name, text, option->least);
+    return *value >= option->least || FAIL(error, "--%s cannot be zero; give %s", option->name, syntax->example);
+}
+
+static bool check_choice(const Option *option, const char *value, Error *error)
+{
+    TextVector choices = {0};
+    Buffer list = {0};
+    bool known = false;
+    option->list_choices(&choices);
+    for (size_t i = 0; i < choices.count; i++) {
+        known |= strcmp(choices.items[i], value) == 0;
+        buffer_printf(&list, "%s%s", i ? ", " : "", choices.items[i]);
+    }
+    if (!known && option->offset == offsetof(Options, output) && strpbrk(value, "./"))
+        error_set(error, "--output takes a format (%s), not a file; use -o %s", buffer_text(&list), value);
+    else if (!known)
+        error_set(error, "--%s cannot be \"%s\"; give one of: %s", option->name, value, buffer_text(&list));
+    buffer_release(&list);
+    VECTOR_RELEASE(&choices);
+    return known;
+}
+
+static void remember_for_verify(Options *options, const Option *option, const char *value)
+{
+    buffer_printf(&options->view_options, "--%s%s", option->name, value ? "=" : "");
+    if (value)
+        shell_add_word(&options->view_options, slice_of(value));
+    buffer_add_byte(&options->view_options, ' ');
+}
+
+static bool store(Options *options, const Option *option, const char *value, Error *error)
+{
+    void *field = (char *)options + option->offset;
+    options->given |= (uint64_t)1 << (option - OPTIONS);
+    if (option->shapes_view)
+        remember_for_verify(options, option, value);
+    if (option->type == VALUE_NONE) {
+        *(bool *)field = true;
+        return !value || FAIL(error, "--%s takes no value; leave out \"=%s\"", option->name, value);
+    }
+    if (!value || !*value)
+        return FAIL(error, "--%s needs a value; write --%s=%s", option->name, option->name, option->placeholder);
+    if (option->type == VALUE_TEXT || option->type == VALUE_PATH)
+        *(const char **)field = value;
+    else if (option->type == VALUE_TEXTS || option->type == VALUE_PATHS)
+        VECTOR_PUSH((TextVector *)field, value);
+    else
+        return parse_number(option, value, field, error);
+    return !option->list_choices || check_choice(option, value, error);
+}
+
+/* Sets `value` if the argument holds it: --name=value, -ovalue. */
+static const Option *find_option(const char *argument, const char **value, Error *error)
+{
+    bool is_long = argument[1] == '-';
+    const char *equals = strchr(argument, '=');
+    Slice name =
+        slice_from(slice_head(slice_of(argument), equals ? (size_t)(equals - argument) : SIZE_MAX), is_long ? 2 : 1);
+    *value = is_long ? (equals ? equals + 1 : NULL) : argument[2] ? argument + 2 + (argument[2] == '=') : NULL;
+    const Option *nearest = OPTIONS, *by_letter = NULL;
+    for (const Option *option = OPTIONS; option->name; option++) {
+        by_letter = !is_long && option->letter == argument[1] ? option : by_letter;
+        if (slice_distance(name, slice_of(option->name)) < slice_distance(name, slice_of(nearest->name)))
+            nearest = option;
+    }
+    /* "-output=json" is a slip, not a file called "utput=json". */
+    bool spells_long_name = slice_is(name, nearest->name);
+    if (is_long ? spells_long_name : by_letter && !spells_long_name)
+        return is_long ? nearest : by_letter;
+    error_set(error, "there is no option %s%.*s; the nearest is --%s, and --help lists them all", is_long ? "--" : "-",
+              (int)name.size, name.data, nearest->name);
+    return NULL;
+}
+
+bool options_parse(Options *options, const TextVector *arguments, Error *error)
+{
+    *options = (Options){.max_tokens = DEFAULT_TOKENS,
+                         .limit = DEFAULT_LIMIT,
+                         .threshold = DEFAULT_THRESHOLD,
+                         .max_memory = (double)DEFAULT_LIMITS.max_memory,
+                         .max_expansion = DEFAULT_LIMITS.max_expansion};
+    bool only_words = false;
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *argument = arguments->items[i], *value;
+        if (only_words || argument[0] != '-' || !argument[1]) {
+            VECTOR_PUSH(&options->words, argument);
+            continue;
+        }
+        only_words = strcmp(argument, "--") == 0;
+        if (only_words)
+            continue;
+        const Option *option = find_option(argument, &value, error);
+        if (option && option->type != VALUE_NONE && !value && i + 1 < arguments->count)
+            value = arguments->items[++i];
+        if (!option || !store(options, option, value, error))
+            return false;
+    }
+    return true;
+}
+
+void options_release(Options *options)
+{
+    for (const Option *option = OPTIONS; option->name; option++)
+        if (option->type == VALUE_TEXTS || option->type == VALUE_PATHS)
+            VECTOR_RELEASE((TextVector *)(void *)((char *)options + option->offset));
+    VECTOR_RELEASE(&options->words);
+    buffer_release(&options->view_options);
+}
+
+bool options_check_apply(const Options *options, unsigned command, const char *command_name, Error *error)
+{
+    for (const Option *option = OPTIONS; option->name; option++)
+        if ((options->given >> (option - OPTIONS) & 1) && !(option->commands & command))
+            return FAIL(error, "--%s does not apply to \"%s\"; leave it out, or see --help", option->name,
+                        command_name);
+    return true;
+}

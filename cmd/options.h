@@ -1,0 +1,68 @@
+/* The command line. One table describes every option; parsing, help, the man page and completions all read it. */
+#ifndef CMD_OPTIONS_H
+#define CMD_OPTIONS_H
+
+#include "base/error.h"
+#include "base/vector.h"
+
+/* Strings are borrowed from the arguments. An option that was not given is NULL, empty, false or its default. */
+typedef struct {
+    TextVector words; /* what is not an option: a subcommand, its arguments, files */
+    TextVector apps, rules, fail_on, base, head, roots;
+    const char *output, *out_file, *color, *input_format, *metric, *kind, *thread, *focus, *ignore, *config;
+    const char *source_root, *min_confidence, *sort, *to;
+    double since_ns, until_ns, latency_ns, requests, max_tokens, limit, threshold, max_memory, max_expansion;
+    bool include_idle, absolute, accept_all, help, version;
+    uint64_t given;      /* a bit for each row of OPTIONS */
+    Buffer view_options; /* those that shape the view, quoted for a shell, each followed by a space */
+} Options;
+
+/* Bits, for saying which subcommands take an option. */
+enum {
+    FOR_ANALYZE = 1,
+    FOR_TOP = 2,
+    FOR_SHOW = 4,
+    FOR_DIFF = 8,
+    FOR_CONVERT = 16,
+    FOR_EXPLAIN = 32,
+    FOR_MCP = 64,
+    FOR_READING = FOR_ANALYZE | FOR_TOP | FOR_SHOW | FOR_DIFF | FOR_CONVERT,
+    FOR_ALL = FOR_READING | FOR_EXPLAIN | FOR_MCP
+};
+
+typedef enum {
+    VALUE_NONE,     /* bool */
+    VALUE_TEXT,     /* const char * */
+    VALUE_PATH,     /* const char * */
+    VALUE_TEXTS,    /* TextVector: the option may be repeated */
+    VALUE_PATHS,    /* TextVector */
+    VALUE_COUNT,    /* double, as are the rest: a whole number */
+    VALUE_DURATION, /* in nanoseconds */
+    VALUE_SHARE,    /* "5%" is 0.05 */
+    VALUE_SIZE      /* in bytes */
+} ValueType;
+
+typedef struct {
+    const char *name;
+    char letter;             /* 0 if it has no short form */
+    const char *placeholder; /* NULL for VALUE_NONE */
+    ValueType type;
+    size_t offset; /* in Options */
+    unsigned commands;
+    bool shapes_view;                        /* a finding's Verify command repeats it */
+    double least;                            /* for numbers */
+    void (*list_choices)(TextVector *names); /* NULL if any text will do */
+    const char *help;
+} Option;
+
+/* It ends with a zeroed row. */
+extern const Option OPTIONS[];
+
+/* `arguments` does not include the program's name. Release the options either way. */
+bool options_parse(Options *options, const TextVector *arguments, Error *error);
+void options_release(Options *options);
+
+/* Refuses options that the subcommand does not take, so that none is silently ignored. */
+bool options_check_apply(const Options *options, unsigned command, const char *command_name, Error *error);
+
+#endif

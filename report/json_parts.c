@@ -1,0 +1,169 @@
+#include "report/json_parts.h"
+
+#include <math.h>
+
+#include "report/markup.h"
+#include "report/sentences.h"
+
+/* C++ symbols run to kilobytes, and scripts match them whole. */
+enum { LONGEST_TEXT = 16384, NUMBER_DIGITS = 15 };
+
+static json_t *take_text(Buffer *text)
+{
+    json_t *value = json_stringn(buffer_text(text), text->size);
+    buffer_release(text);
+    return value;
+}
+
+json_t *part_text(Slice text)
+{
+    if (text.size == 0)
+        return json_null();
+    Buffer clean = {0};
+    text_add_clean(&clean, text, LONGEST_TEXT);
+    return take_text(&clean);
+}
+
+json_t *part_prose(Slice prose)
+{
+    Buffer text = {0};
+    markup_add_prose(&text, prose);
+    return take_text(&text);
+}
+
+json_t *part_number(double number)
+{
+    if (!isfinite(number))
+        return json_null();
+    return number == floor(number) && fabs(number) < 0x1p63 ? json_integer((json_int_t)number) : json_real(number);
+}
+
+static json_t *number_or_null(double number)
+{
+    return number == 0 ? json_null() : part_number(number);
+}
+
+json_t *part_location(const Location *location)
+{
+    return json_pack("{so so so}", "function", location->name.size ? part_text(location->name) : json_string(""),
+                     "file", part_text(location->file), "line", number_or_null(location->line));
+}
+
+static const char *common_format(const Profile *profile)
+{
+    for (RunId run = 1; run < profile->runs.count; run++)
+        if (strcmp(profile->runs.items[run].format, profile->runs.items[0].format) != 0)
+            return "mixed";
+    return profile->runs.items[0].format;
+}
+
+static const char *common_runtime(const Study *study)
+{
+    for (RunId run = 0; run < study->profile->runs.count; run++) {
+        const char *stated = study->profile->runs.items[run].runtime;
+        if (stated && strcmp(stated, RUNTIME_NAMES[study->labels.runtime]) != 0)
+            return "mixed";
+    }
+    return RUNTIME_NAMES[study->labels.runtime];
+}
+
+static json_t *part_warnings(const Profile *profile)
+{
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < profile->warnings.count; i++) {
+        const Warning *warning = &profile->warnings.items[i];
+        json_array_append_new(warnings, json_pack("{ss so so}", "code", warning->code, "message",
+                                                  part_text(profile_string(profile, warning->message)), "count",
+                                                  part_number((double)warning->count)));
+    }
+    return warnings;
+}
+
+json_t *part_profile(const Study *study)
+{
+    const Profile *profile = study->profile;
+    const View *view = &study->view;
+    const CallTree *tree = &view->tree;
+    json_t *files = json_array(), *metrics = json_array();
+    for (RunId run = 0; run < profile->runs.count; run++)
+        json_array_append_new(files, part_text(profile_string(profile, profile->runs.items[run].file)));
+    TextVector names = {0};
+    measure_list(profile, &names);
+    for (size_t i = 0; i < names.count; i++)
+        json_array_append_new(metrics, part_text(slice_of(names.items[i])));
+    VECTOR_RELEASE(&names);
+    json_t *set_aside = json_pack("{so so so}", "idle", part_number(view->idle), "start_up",
+                                  part_number(view->start_up), "profiler", part_number(view->profiler));
+    return json_pack("{so ss ss so ss sb ss so so so so so so}", "files", files, "format", common_format(profile),
+                     "runtime", common_runtime(study), "metric", part_text(slice_of(call_tree_metric_name(tree))),
+                     "kind", metric_kind_name(view->kind), "kind_inferred", tree->metric->type.kind_guessed, "unit",
+                     unit_name(call_tree_unit(tree)), "total", part_number(tree->whole), "analyzed",
+                     part_number(tree->analyzed), "set_aside", set_aside, "samples",
+                     tree->metric->type.counts == COUNTS_UNKNOWN ? json_null() : part_number(round(tree->samples)),
+                     "metrics", metrics, "warnings", part_warnings(profile));
+}
+
+static json_t *part_cost(const FindingCost *cost)
+{
+    return json_pack("{so ss so so so so}", "metric", part_text(slice_of(cost->metric)), "unit", unit_name(cost->unit),
+                     "value", part_number(cost->value), "share", part_number(cost->share), "margin",
+                     part_number(cost->margin), "best_speedup", number_or_null(cost->best_speedup));
+}
+
+json_t *part_finding(const Finding *finding, size_t rank)
+{
+    json_t *path = json_array(), *evidence = json_object(), *details = json_array();
+    for (size_t i = 0; i < finding->path.count; i++)
+        json_array_append_new(path, part_location(&finding->path.items[i]));
+    for (size_t i = 0; i < finding->evidence.count; i++) {
+        const Evidence *fact = &finding->evidence.items[i];
+        json_object_set_new(evidence, fact->key,
+                            fact->is_text ? part_text(buffer_slice(&fact->text)) : part_number(fact->number));
+    }
+    for (size_t i = 0; i < finding->details.count; i++)
+        json_array_append_new(details, json_pack("{ss so}", "label", finding->details.items[i].label, "text",
+                                                 part_prose(buffer_slice(&finding->details.items[i].prose))));
+    Buffer title = {0};
+    say_title(finding, &title);
+    json_t *value =
+        json_pack("{so ss ss so so ss? ss so so so so so so}", "rank", part_number((double)rank), "id",
+                  buffer_text(&finding->id), "analyzer", finding->analyzer, "title", part_prose(buffer_slice(&title)),
+                  "message", part_prose(buffer_slice(&finding->message)), "strategy",
+                  finding->strategy == STRATEGY_NONE ? NULL : STRATEGY_NAMES[finding->strategy], "confidence",
+                  CONFIDENCE_NAMES[finding->confidence], "cost", part_cost(&finding->cost), "blame",
+                  finding->has_blame ? part_location(&finding->blame) : json_null(), "path", path, "evidence", evidence,
+                  "details", details, "advice", part_prose(buffer_slice(&finding->advice)));
+    buffer_release(&title);
+    return value;
+}
+
+json_t *part_document(void)
+{
+    return json_pack("{si ss}", "schema", JSON_SCHEMA, "version", FLAMELINT_VERSION);
+}
+
+void part_add_profiles(json_t *document, const StudyList *studies)
+{
+    json_object_set_new(document, "profile", part_profile(studies->items[0]));
+    if (studies->count == 1)
+        return;
+    json_t *profiles = json_array();
+    for (size_t i = 0; i < studies->count; i++)
+        json_array_append_new(profiles, part_profile(studies->items[i]));
+    json_object_set_new(document, "profiles", profiles);
+}
+
+static int append(const char *text, size_t size, void *out)
+{
+    buffer_add(out, (Slice){text, size});
+    return 0;
+}
+
+void part_write(json_t *document, Buffer *out)
+{
+    if (!document ||
+        json_dump_callback(document, append, out, JSON_INDENT(1) | JSON_REAL_PRECISION(NUMBER_DIGITS)) != 0)
+        memory_exhausted();
+    buffer_add_byte(out, '\n');
+    json_decref(document);
+}

@@ -1,0 +1,232 @@
+/* The report that is pasted into an assistant or a ticket. It stands alone, leads with the answer, and fits its budget
+ * by dropping the least useful detail first. */
+#include "report/markdown.h"
+
+#include "report/markup.h"
+#include "report/sentences.h"
+
+/* Each level leaves out what it names, and all that the ones before it do. */
+typedef enum { ALL_DETAIL, NO_CHECKS, SHORT_TABLE, NO_OVERVIEW, NO_EVIDENCE, LEVEL_COUNT } Level;
+
+static const char *const LEFT_OUT[LEVEL_COUNT] = {"", "the list of checks", "some of the overview", "the overview",
+                                                  "the overview, evidence"};
+
+enum { SHORT_TABLE_ROWS = 3, MOST_WARNINGS = 4, LONGEST_COMMAND = 400 };
+
+typedef struct {
+    const Diagnosis *diagnosis;
+    const ReportOptions *options;
+    Level level;
+    size_t findings; /* how many are shown */
+    Buffer *out;
+    Buffer prose;
+} Page;
+
+static void write_profile(Page *page, size_t section)
+{
+    const Study *study = page->diagnosis->studies->items[section];
+    if (page->diagnosis->studies->count > 1) {
+        say_files(&(StudyList){&page->diagnosis->studies->items[section], 1, 1}, &page->prose);
+        prose_add(&page->prose, ": ");
+    }
+    say_profile(study, page->diagnosis->overviews.items[section].requests, &page->prose);
+    markup_flush(page->out, page->diagnosis->studies->count > 1 ? "- " : "", &page->prose, "\n");
+}
+
+static void write_warnings(Page *page)
+{
+    size_t count = 0;
+    for (size_t section = 0; section < page->diagnosis->studies->count; section++) {
+        const Study *study = page->diagnosis->studies->items[section];
+        for (size_t i = 0; i < study->profile->warnings.count; i++) {
+            if (count++ >= MOST_WARNINGS)
+                continue;
+            say_warning(study, &study->profile->warnings.items[i], &page->prose);
+            markup_flush(page->out, count == 1 ? "\n- Warning: " : "- Warning: ", &page->prose, "\n");
+        }
+    }
+    if (count > MOST_WARNINGS)
+        buffer_printf(page->out, "- %zu more warnings: see `--output=json`.\n", count - MOST_WARNINGS);
+}
+
+static void write_verify(Page *page, const Finding *finding)
+{
+    Buffer command = {0};
+    write_verify_command(finding, page->options, &command);
+    buffer_add_text(page->out, "- Verify: ");
+    if (command.size <= LONGEST_COMMAND)
+        markup_add_code(page->out, buffer_slice(&command));
+    else
+        buffer_printf(page->out, "`flamelint show %s`, with the same files and options", buffer_text(&finding->id));
+    buffer_add_byte(page->out, '\n');
+    buffer_release(&command);
+}
+
+static void write_finding(Page *page, size_t index)
+{
+    const Finding *finding = &page->diagnosis->findings.items[index];
+    Buffer *prose = &page->prose;
+    prose_printf(prose, "%zu. ", index + 1);
+    say_heading(finding, prose);
+    markup_flush(page->out, "\n## ", prose, "\n\n");
+    markup_add_prose(page->out, buffer_slice(&finding->message));
+    say_assessment(finding, prose);
+    markup_flush(page->out, "\n", prose, "");
+    buffer_add_text(page->out, "\n\n");
+    for (size_t i = 0; page->level < NO_EVIDENCE && i < finding->details.count; i++) {
+        prose_printf(prose, "%s: ", finding->details.items[i].label);
+        buffer_add(prose, buffer_slice(&finding->details.items[i].prose));
+        markup_flush(page->out, "- ", prose, "\n");
+    }
+    if (page->level < NO_EVIDENCE && finding->path.count > 1)
+        say_path(finding, prose);
+    markup_flush(page->out, "- Path: ", prose, "\n");
+    buffer_add(prose, buffer_slice(&finding->advice));
+    markup_flush(page->out, "- Fix: ", prose, "\n");
+    if (finding->weight == WEIGHT_FAULT)
+        write_verify(page, finding);
+}
+
+static void write_table(Page *page, const Study *study, const Overview *overview)
+{
+    const CallTree *tree = &study->view.tree;
+    buffer_add_text(page->out, overview->has_own_code
+                                   ? "\n| Your function | Self | With libraries | Total |\n|---|--:|--:|--:|\n"
+                                   : "\n| Function | Self | Total |\n|---|--:|--:|\n");
+    for (size_t i = 0; i < overview->owners.count && (page->level < SHORT_TABLE || i < SHORT_TABLE_ROWS); i++) {
+        const OverviewRow *row = &overview->owners.items[i];
+        Location location = location_of(study, row->function, 0);
+        location.file = slice_base_name(location.file);
+        location_describe(&location, &page->prose);
+        buffer_add_text(page->out, "| ");
+        markup_add_cell(page->out, buffer_slice(&page->prose));
+        buffer_truncate(&page->prose, 0);
+        buffer_printf(page->out, " | %s | ", quantity_share(tree, row->self).text);
+        if (overview->has_own_code)
+            buffer_printf(page->out, "%s | ", quantity_share(tree, row->own).text);
+        buffer_printf(page->out, "%s |\n", quantity_share(tree, row->total).text);
+    }
+}
+
+static void write_overview(Page *page, size_t section)
+{
+    const Study *study = page->diagnosis->studies->items[section];
+    const Overview *overview = &page->diagnosis->overviews.items[section];
+    if (study->view.tree.analyzed == 0)
+        return;
+    bool has_faults = false;
+    for (size_t i = 0; i < page->diagnosis->findings.count; i++)
+        has_faults |= page->diagnosis->findings.items[i].section == section &&
+                      page->diagnosis->findings.items[i].weight == WEIGHT_FAULT;
+    buffer_add_text(page->out, has_faults ? "\n## Where the rest goes" : "\n## Where it goes");
+    if (page->diagnosis->studies->count > 1)
+        buffer_printf(page->out, ": %s", metric_kind_phrase(study->view.kind));
+    buffer_add_byte(page->out, '\n');
+    say_own_code(study, overview, &page->prose);
+    markup_flush(page->out, "\n", &page->prose, "\n");
+    if (overview->owners.count > 0)
+        write_table(page, study, overview);
+    if (page->level < SHORT_TABLE)
+        say_branches(study, overview, &page->prose);
+    markup_flush(page->out, "\nWidest branches: ", &page->prose, ".\n");
+    say_categories(study, overview, &page->prose);
+    markup_flush(page->out, "\nEverything, by category: ", &page->prose, ".\n");
+}
+
+static void write_left_out(Page *page)
+{
+    size_t hidden = page->diagnosis->findings.count - page->findings;
+    if (page->level == ALL_DETAIL)
+        return;
+    buffer_printf(page->out, "\nLeft out to fit: %s", LEFT_OUT[page->level]);
+    if (hidden > 0)
+        buffer_printf(page->out, " and %s", quantity_counted((double)hidden, "finding").text);
+    buffer_add_text(page->out, ". Raise `--max-tokens`, or use `--output=json`.\n");
+}
+
+static void write_page(Page *page)
+{
+    const Diagnosis *diagnosis = page->diagnosis;
+    say_files(diagnosis->studies, &page->prose);
+    markup_flush(page->out, "# flamelint: ", &page->prose, "\n\n**");
+    markup_add_prose(page->out, buffer_slice(&diagnosis->summary));
+    buffer_add_text(page->out, "**\n");
+    for (size_t section = 0; section < diagnosis->studies->count; section++)
+        write_profile(page, section);
+    write_warnings(page);
+    for (size_t i = 0; i < page->findings; i++)
+        write_finding(page, i);
+    for (size_t section = 0; page->level < NO_OVERVIEW && section < diagnosis->studies->count; section++)
+        write_overview(page, section);
+    if (page->level < NO_CHECKS)
+        say_checks(diagnosis, &page->prose);
+    markup_flush(page->out, "\n", &page->prose, "\n");
+    write_left_out(page);
+}
+
+/* When not even the heading fits: the verdict, and the summary if there is room. */
+static void write_last_resort(Page *page, size_t start)
+{
+    static const char ENDING[] = "\nThe rest was left out. Raise `--max-tokens`.\n";
+    markup_add_prose(page->out, buffer_slice(&page->diagnosis->summary));
+    if (page->out->size - start + sizeof ENDING > page->options->max_bytes) {
+        buffer_truncate(page->out, start);
+        buffer_printf(page->out, "flamelint's verdict: %s.", verdict_name(page->diagnosis->verdict));
+    }
+    buffer_add_text(page->out, ENDING);
+}
+
+void markdown_write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *options, Buffer *out)
+{
+    Page page = {diagnosis, options, ALL_DETAIL, diagnosis->findings.count, out, {0}};
+    size_t start = out->size;
+    for (write_page(&page); out->size - start > options->max_bytes; write_page(&page)) {
+        buffer_truncate(out, start);
+        if (page.level < NO_EVIDENCE) {
+            page.level++;
+        } else if (page.findings > 0) {
+            page.findings--;
+        } else {
+            write_last_resort(&page, start);
+            break;
+        }
+    }
+    buffer_release(&page.prose);
+}
+
+static void write_top(const Top *top, const ReportOptions *options, Buffer *out)
+{
+    (void)options;
+    Buffer prose = {0};
+    say_files(top->studies, &prose);
+    markup_flush(out, "# flamelint top: ", &prose, "\n");
+    for (size_t section = 0, at = 0; section < top->studies->count; section++) {
+        const Study *study = top->studies->items[section];
+        const CallTree *tree = &study->view.tree;
+        say_profile(study, 0, &prose);
+        markup_flush(out, "\n", &prose, "\n");
+        for (size_t i = 0; i < study->profile->warnings.count; i++) {
+            say_warning(study, &study->profile->warnings.items[i], &prose);
+            markup_flush(out, "Warning: ", &prose, "\n");
+        }
+        buffer_add_text(out, "\n| Self | | Total | | Function |\n|--:|--:|--:|--:|---|\n");
+        for (; at < top->rows.count && top->rows.items[at].section == section; at++) {
+            const TopRow *row = &top->rows.items[at];
+            buffer_printf(out, "| %s | %s | %s | %s | ", quantity_of(row->cost.self, call_tree_unit(tree)).text,
+                          quantity_share(tree, row->cost.self).text,
+                          quantity_of(row->cost.total, call_tree_unit(tree)).text,
+                          quantity_share(tree, row->cost.total).text);
+            Location location = location_of(study, row->function, 0);
+            location_describe(&location, &prose);
+            markup_add_cell(out, buffer_slice(&prose));
+            buffer_truncate(&prose, 0);
+            buffer_add_text(out, " |\n");
+        }
+    }
+    if (top->left_out > 0)
+        buffer_printf(out, "\n%s; `--limit=0` lists all.\n",
+                      quantity_counted((double)top->left_out, "more function").text);
+    buffer_release(&prose);
+}
+
+const Output MARKDOWN_OUTPUT = {.name = "markdown", .diagnosis = markdown_write_diagnosis, .top = write_top};

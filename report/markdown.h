@@ -1,0 +1,13 @@
+/* The parts of the Markdown output that other outputs embed. */
+#ifndef REPORT_MARKDOWN_H
+#define REPORT_MARKDOWN_H
+
+#include "report/report.h"
+
+/* The title and the summary always fit in this, once names are cut. */
+enum { LEAST_REPORT_BYTES = 150 };
+
+/* Never longer than options->max_bytes. */
+void markdown_write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *options, Buffer *out);
+
+#endif

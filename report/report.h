@@ -1,0 +1,28 @@
+/* What writers are given, and the table of them. A writer is one file that ends with its descriptor, and one row in
+ * report/outputs.c. It appends to a buffer, and knows nothing of how a finding was reached. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "analyzers/diagnosis.h"
+#include "analyzers/top.h"
+
+enum { JSON_SCHEMA = 1, BYTES_PER_TOKEN = 3 };
+
+typedef struct {
+    const char *arguments; /* the files and the options that shaped the view, quoted for a shell */
+    size_t max_bytes;      /* of a Markdown report */
+    bool color;
+} ReportOptions;
+
+/* A NULL member means that the output cannot show that. */
+typedef struct {
+    const char *name; /* for --output; permanent */
+    void (*diagnosis)(const Diagnosis *diagnosis, const ReportOptions *options, Buffer *out);
+    void (*top)(const Top *top, const ReportOptions *options, Buffer *out);
+} Output;
+
+void outputs_list(TextVector *names);
+/* NULL if there is none of that name. */
+const Output *outputs_find(const char *name);
+
+#endif
