@@ -9,6 +9,7 @@
  *     n(3,120)
  *     u(9)
  *     u(17,80) */
+#include "base/key_table.h"
 #include "formats/reader.h"
 #include "formats/text_tree.h"
 
@@ -32,7 +33,9 @@ typedef struct {
     Source *source;
     TextTree tree;
     StringTable names;
-    IdVector pool;        /* of names */
+    IdVector pool; /* of names */
+    KeyTable keys;
+    IdVector key_texts;   /* by number in `keys` */
     VECTOR(OpenBox) path; /* from the root to the latest box */
     uint64_t width;       /* of the latest box */
     double scale;
@@ -102,7 +105,7 @@ static void close_boxes(Page *page, size_t level)
                              (double)VECTOR_LAST(&page->path).self * page->scale);
 }
 
-static void open_box(Page *page, uint64_t level, Slice name)
+static void open_box(Page *page, uint64_t level, StringId text)
 {
     if (level > page->path.count) {
         refuse(page, "a box has no caller");
@@ -117,20 +120,25 @@ static void open_box(Page *page, uint64_t level, Slice name)
             return;
         }
         caller->self -= box.self;
-        box.node = text_tree_add_frame(&page->tree, caller->node, name);
+        box.node = trie_add(&page->tree.paths, caller->node, text);
     }
     VECTOR_PUSH(&page->path, box);
     page->has_boxes = true;
 }
 
-/* The box's name as the same profiler spells it in folded stacks. */
-static Slice name_of_key(Page *page, uint64_t key)
+/* The id in the tree of the box's name, as the same profiler spells it in folded stacks. */
+static StringId text_of_key(Page *page, uint64_t key)
 {
+    uint32_t number = key_table_add(&page->keys, key);
+    if (number < page->key_texts.count)
+        return page->key_texts.items[number];
     uint64_t type = key & ((1U << TYPE_BITS) - 1);
     buffer_truncate(&page->literal, 0);
     buffer_add(&page->literal, string_table_get(&page->names, page->pool.items[key >> TYPE_BITS]));
     buffer_add_text(&page->literal, type == TYPE_INLINED ? "_[i]" : type == TYPE_KERNEL ? "_[k]" : "");
-    return buffer_slice(&page->literal);
+    StringId text = text_tree_add_text(&page->tree, buffer_slice(&page->literal));
+    VECTOR_PUSH(&page->key_texts, text);
+    return text;
 }
 
 /* `f(key,level,left[,width])`; `u(key[,width])` for a callee; `n(key[,width])` for a sibling. Without a width, the box
@@ -144,14 +152,14 @@ static void read_box(Page *page, char call, Slice arguments)
         is_sound = slice_to_unsigned(slice_take_until(&arguments, ','), &numbers[count++]);
     if (is_sound && call == 'f' && slice_starts(arguments, "'")) {
         page->width = numbers[2];
-        open_box(page, numbers[0], unquote(page, arguments));
+        open_box(page, numbers[0], text_tree_add_text(&page->tree, unquote(page, arguments)));
     } else if (!is_sound || count < width_at || numbers[0] >> TYPE_BITS >= page->pool.count) {
         refuse(page, "a box has no name or no place");
     } else {
         page->width = count > width_at ? numbers[width_at] : page->width;
         size_t sibling_level = page->path.count > 0 ? page->path.count - 1 : 0;
         uint64_t level = call == 'f' ? numbers[1] : call == 'u' ? page->path.count : sibling_level;
-        open_box(page, level, name_of_key(page, numbers[0]));
+        open_box(page, level, text_of_key(page, numbers[0]));
     }
 }
 
@@ -195,6 +203,8 @@ static void read_page(Source *source, Profile *profile)
     text_tree_finish(&page.tree, source, profile);
     string_table_release(&page.names);
     VECTOR_RELEASE(&page.pool);
+    key_table_release(&page.keys);
+    VECTOR_RELEASE(&page.key_texts);
     VECTOR_RELEASE(&page.path);
     buffer_release(&page.literal);
     buffer_release(&page.name);

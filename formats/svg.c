@@ -92,7 +92,7 @@ static void place_box(Builder *builder, const SvgBox *box, Slice name)
         return;
     double count = fmin(box->count, caller->self);
     caller->self -= count;
-    uint32_t node = text_tree_add_frame(&builder->tree, caller->node, name);
+    uint32_t node = trie_add(&builder->tree.paths, caller->node, text_tree_add_text(&builder->tree, name));
     VECTOR_PUSH(&builder->row, (Placed){box->x, box->x + box->width, count, node});
 }
 

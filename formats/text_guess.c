@@ -3,6 +3,7 @@
 #include <math.h>
 
 enum {
+    LONGEST_JAVA_NAME = 2048,  /* longer names are not searched, since one may stand in any number of stacks */
     LONGEST_PROCESS_NAME = 15, /* Linux cuts it there */
     /* The clock period at perf's highest rate. A smaller common divisor may be chance, or round sample counts. */
     LEAST_PERIOD = 10000,
@@ -105,6 +106,8 @@ bool text_guess_is_class(const TextTree *tree, uint32_t node)
     if (node == NONE || tree->paths.nodes.items[node].parent == NONE)
         return false;
     Slice name = text_tree_text(tree, node), caller = text_tree_text(tree, tree->paths.nodes.items[node].parent);
+    if (name.size > LONGEST_JAVA_NAME || caller.size > LONGEST_JAVA_NAME)
+        return false;
     bool is_marked = slice_cut_suffix(&name, "_[i]") || slice_cut_suffix(&name, "_[k]");
     if (slice_find_byte(name, ':') != NOT_FOUND || slice_find_byte(name, ' ') != NOT_FOUND ||
         slice_find_byte(caller, '.') == NOT_FOUND)
@@ -138,7 +141,7 @@ static bool *find_reversed_paths(const TextTree *tree)
 {
     const TrieNode *nodes = tree->paths.nodes.items;
     bool *reversed = memory_zeroed(tree->paths.nodes.count + 1, sizeof *reversed);
-    StringId main_text = string_table_find(&tree->texts.table, slice_of("main"));
+    StringId main_text = text_cache_find_text(&tree->texts, slice_of("main"));
     for (uint32_t node = 0; main_text != NONE && node < tree->paths.nodes.count; node++) {
         uint32_t parent = nodes[node].parent;
         if (parent != NONE)

@@ -105,8 +105,9 @@ static Meaning meaning_of(Translator *translator, StringId text)
 /* Austin starts a stack with `P6360;T0:6360`. */
 static bool is_austin_id(Slice text, const char *letter)
 {
+    enum { LONGEST = 40 };
     uint64_t id;
-    return slice_cut_prefix(&text, letter) && slice_to_hex(slice_take_until(&text, ':'), &id);
+    return text.size <= LONGEST && slice_cut_prefix(&text, letter) && slice_to_hex(slice_take_until(&text, ':'), &id);
 }
 
 static bool is_austin_process(const TextTree *tree, uint32_t node)

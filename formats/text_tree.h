@@ -26,9 +26,9 @@ typedef struct {
     MetricKind kind;
 } TextTree;
 
-static inline uint32_t text_tree_add_frame(TextTree *tree, uint32_t caller, Slice text)
+static inline StringId text_tree_add_text(TextTree *tree, Slice text)
 {
-    return trie_add(&tree->paths, caller, text_cache_add(&tree->texts, text_cache_key(&tree->texts, text)));
+    return text_cache_add(&tree->texts, text_cache_key(&tree->texts, text));
 }
 
 static inline Slice text_tree_text(const TextTree *tree, uint32_t node)
