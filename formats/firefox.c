@@ -92,7 +92,7 @@ static void add_timed(const FirefoxFile *file, const FirefoxTables *thread, Prof
                        .counts = is_traced ? COUNTS_UNKNOWN : COUNTS_EXACT,
                        .kind_guessed = !has_states};
     MetricId metric = profile_add_metric(profile, slice_of(is_traced ? "traced" : has_states ? "wall" : "time"), type);
-    double unit_ns = 1e6 * (is_traced || !(file->interval_ms > 0) ? 1 : file->interval_ms);
+    double unit_ns = 1e6 * (is_traced ? 1 : file->interval_ms);
     for (size_t row = 0; row < thread->ids[COLUMN_SAMPLE_STACK].count; row++) {
         Sample sample = firefox_sample(file, thread, COLUMN_SAMPLE_STACK, row);
         sample.count = firefox_number(thread, COLUMN_SAMPLE_WEIGHT, row, 1);
@@ -109,6 +109,8 @@ static void add_timed(const FirefoxFile *file, const FirefoxTables *thread, Prof
 
 static void add_firefox_samples(const FirefoxFile *file, Source *source, Profile *profile)
 {
+    if (!(file->interval_ms > 0))
+        reader_refuse_damaged(source, "meta.interval does not say how long a sample is");
     profile_current_run(profile)->has_states = tells_waiting(file);
     for (size_t i = 0; i < file->threads.count && source_ok(source); i++) {
         const FirefoxTables *thread = &file->threads.items[i];
