@@ -35,6 +35,8 @@ static inline TextKey text_cache_key(const TextCache *cache, Slice text)
 /* The text's number, or NONE. */
 static inline StringId text_cache_find(const TextCache *cache, TextKey key)
 {
+    if (!cache->high_hashes.items)
+        return NONE;
     HashProbe probe = hash_index_probe(&cache->index, (uint32_t)key.hash);
     for (StringId id; (id = hash_index_next(&cache->index, &probe)) != NONE;)
         if (cache->high_hashes.items[id] == key.hash >> 32)
