@@ -1,5 +1,6 @@
 #include "formats/frame_text.h"
 
+#include "formats/javascript.h"
 #include "formats/symbol.h"
 
 /* Removes the separator and the number after it from the end of the text, if both are there. */
@@ -152,7 +153,7 @@ static bool parse_austin(Slice text, FrameText *frame)
 /* --- JIT maps. --- */
 
 /* `LazyCompile:*total /app/cart.js:12`, `JS:~ node:internal/timers:7:31`. The mark is the tier. */
-static bool parse_node(Slice symbol, FrameText *frame)
+static bool parse_node(Slice symbol, FrameText *frame, Buffer *scratch)
 {
     static const char *const TAGS[] = {"JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"};
     bool is_tagged = false;
@@ -162,19 +163,7 @@ static bool parse_node(Slice symbol, FrameText *frame)
         return false;
     while (symbol.size > 0 && symbol.data[0] && strchr("*~^+'", symbol.data[0]))
         symbol = slice_from(symbol, 1);
-    /* Both a name (`get size`) and a path may hold spaces. */
-    size_t space = slice_find(symbol, slice_of(" /"));
-    if (space == NOT_FOUND)
-        space = slice_find_last_byte(symbol, ' ');
-    FunctionText *function = &frame->function;
-    function->name = space == 0 || symbol.size == 0 ? slice_of("(anonymous)") : slice_head(symbol, space);
-    if (space != NOT_FOUND) {
-        function->file = slice_from(symbol, space + 1);
-        uint32_t last = frame_text_cut_line(&function->file), line = frame_text_cut_line(&function->file);
-        function->line = line ? line : last;
-        function->column = line ? last : 0;
-        slice_cut_prefix(&function->file, "file://");
-    }
+    frame->function = javascript_function(symbol, scratch);
     frame->runtime = "node";
     return true;
 }
@@ -195,7 +184,7 @@ static bool parse_python_trampoline(Slice symbol, FrameText *frame)
 
 bool frame_text_parse_jit(Slice symbol, FrameText *frame, Buffer *scratch)
 {
-    if (parse_node(symbol, frame) || parse_python_trampoline(symbol, frame))
+    if (parse_node(symbol, frame, scratch) || parse_python_trampoline(symbol, frame))
         return true;
     if (slice_starts(symbol, "RegExp:") || !symbol_java_name(symbol, scratch))
         return false;
@@ -259,7 +248,7 @@ FrameText frame_text_parse(Slice text, Buffer *scratch)
         return frame;
     /* The tiers of a JIT (j, 0, 1) are all one function, so they leave no flag. */
     char annotation = cut_annotation(&text);
-    if (!parse_node(text, &frame) && !parse_rbspy(text, &frame) && !parse_py_spy(text, &frame) &&
+    if (!parse_node(text, &frame, scratch) && !parse_rbspy(text, &frame) && !parse_py_spy(text, &frame) &&
         !parse_austin(text, &frame) && !parse_placeholder(text, &frame.function) &&
         !frame_text_parse_jit(text, &frame, scratch))
         parse_native(text, &frame.function, scratch);

@@ -46,7 +46,7 @@ static size_t find_space_before_path(Slice symbol)
 FunctionText javascript_function(Slice symbol, Buffer *scratch)
 {
     FunctionText function = {.name = symbol};
-    if (cut_position(&symbol, &function.line)) {
+    if (cut_position(&symbol, &function.line) || slice_contains(symbol, " /")) {
         uint32_t last = function.line;
         if (cut_position(&symbol, &function.line))
             function.column = last;
