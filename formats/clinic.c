@@ -34,7 +34,7 @@ static void read_clinic(Source *source, Profile *profile)
         reverse(&ticks.stack);
         v8_ticks_add(&ticks, 0, STATE_NOT_KNOWN);
     }
-    v8_ticks_finish(&ticks);
+    v8_ticks_finish(&ticks, source);
     scanner_release(&scanner);
 }
 

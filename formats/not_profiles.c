@@ -160,11 +160,6 @@ static bool is_html(Slice head)
     return false;
 }
 
-static bool is_d3_page(Slice head)
-{
-    return is_html(head) && slice_contains(head, "d3-flame-graph");
-}
-
 /* `sign` starts a line. */
 static const Mistake BY_TEXT[] = {
     {NULL, is_callgrind, "callgrind output, which has no stacks",
@@ -184,10 +179,8 @@ static const Mistake BY_TEXT[] = {
     {NULL, is_pstats_text, "a summary from cProfile", USE_PY_SPY},
     {NULL, is_stackprof_text, "a summary from stackprof", "give the dump itself"},
     {"Each sample counts as ", NULL, "a summary from gprof", RECORD_IT},
-    {NULL, is_d3_page, "a d3 flame graph page",
-     "give the profile that it was drawn from, such as 0x's isolate-*-v8.log"},
-    {NULL, is_html, "an HTML page, perhaps an error or sign-in page",
-     "open it in a browser to see, and download the profile again"}};
+    {NULL, is_html, "an HTML page with no profile that flamelint can read",
+     "if it is an error or sign-in page, download again; if a flame graph, give the file that it was drawn from"}};
 
 static bool refuse(const Mistake *mistake, Error *error)
 {

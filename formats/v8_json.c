@@ -78,7 +78,7 @@ static void read_json(Source *source, Profile *profile)
         else
             scanner_skip(&scanner);
     }
-    v8_ticks_finish(&ticks);
+    v8_ticks_finish(&ticks, source);
     VECTOR_RELEASE(&codes);
     scanner_release(&scanner);
 }

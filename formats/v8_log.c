@@ -292,7 +292,7 @@ static void read_log(Source *source, Profile *profile)
             skipped += !read_record(&log, line);
     }
     reader_warn_skipped(profile, skipped);
-    v8_ticks_finish(&log.ticks);
+    v8_ticks_finish(&log.ticks, source);
     evict(&log.generated, 0, UINT64_MAX);
     evict(&log.libraries, 0, UINT64_MAX);
     buffer_release(&log.name);

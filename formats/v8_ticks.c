@@ -166,9 +166,10 @@ static void add_samples(const V8Ticks *ticks)
         reader_set_clock(profile);
 }
 
-void v8_ticks_finish(V8Ticks *ticks)
+void v8_ticks_finish(V8Ticks *ticks, Source *source)
 {
-    add_samples(ticks);
+    if (source_ok(source))
+        add_samples(ticks);
     string_table_release(&ticks->names);
     VECTOR_RELEASE(&ticks->codes);
     VECTOR_RELEASE(&ticks->ticks);

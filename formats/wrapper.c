@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
 
 #include "base/decode.h"
 #include "base/memory.h"
@@ -31,7 +32,8 @@ struct Unpacker {
     struct archive *archive;
     const Signature *signature;
     Source *outer;
-    bool ran_out; /* libarchive asked for more than there is */
+    locale_t utf8; /* zero where the system has none, which leaves the locale alone */
+    bool ran_out;  /* libarchive asked for more than there is */
     bool is_stuck;
 };
 
@@ -108,6 +110,8 @@ static bool begin(Wrapper *wrapper)
                     unpacker->signature->name);
     if (wrapper->kind == WRAPPER_COMPRESSOR)
         archive_read_support_format_raw(unpacker->archive);
+    else
+        unpacker->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     archive_read_support_format_empty(unpacker->archive);
     if (archive_read_open(unpacker->archive, unpacker, NULL, feed, NULL) != ARCHIVE_OK)
         return refuse(unpacker);
@@ -128,12 +132,21 @@ static bool drain(Wrapper *wrapper)
     return source_ok(wrapper->outer);
 }
 
+/* libarchive turns names into the locale's encoding, and loses those that do not fit it. */
+static int read_header(const Unpacker *unpacker, struct archive_entry **entry)
+{
+    locale_t previous = uselocale(unpacker->utf8);
+    int status = archive_read_next_header(unpacker->archive, entry);
+    uselocale(previous);
+    return status;
+}
+
 static bool next_entry(Wrapper *wrapper)
 {
     Unpacker *unpacker = wrapper->unpacker;
     while (drain(wrapper)) {
         struct archive_entry *entry;
-        int status = unpacker->is_stuck ? ARCHIVE_FATAL : archive_read_next_header(unpacker->archive, &entry);
+        int status = unpacker->is_stuck ? ARCHIVE_FATAL : read_header(unpacker, &entry);
         /* An archive marks its own end, so one that just stops has lost members. */
         if (status == ARCHIVE_EOF && !(unpacker->ran_out && wrapper->kind == WRAPPER_ARCHIVE))
             return false;
@@ -141,7 +154,6 @@ static bool next_entry(Wrapper *wrapper)
             return refuse(unpacker);
         source_init_decoder(&wrapper->content, wrapper->outer, pull, unpacker, NULL);
         if (archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry)) {
-            /* A name that is not in the locale's encoding may be missing. */
             wrapper->member = archive_entry_pathname(entry);
             wrapper->member = wrapper->member ? wrapper->member : "(unnamed)";
             return true;
@@ -171,7 +183,10 @@ bool wrapper_next(Wrapper *wrapper)
 void wrapper_release(Wrapper *wrapper)
 {
     source_release(&wrapper->content);
-    if (wrapper->unpacker)
-        archive_read_free(wrapper->unpacker->archive);
+    if (!wrapper->unpacker)
+        return;
+    archive_read_free(wrapper->unpacker->archive);
+    if (wrapper->unpacker->utf8)
+        freelocale(wrapper->unpacker->utf8);
     memory_free(wrapper->unpacker);
 }

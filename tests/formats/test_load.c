@@ -121,6 +121,13 @@ TEST(an_archive_gives_its_profiles_and_lists_the_rest)
     buffer_release(&inner);
 }
 
+TEST(a_name_in_utf8_is_kept)
+{
+    Profile profile = profile_from_file("testdata/formats/zip/names.zip");
+    assert_slice_is(profile_string(&profile, profile.runs.items[0].file), "input/caf\xc3\xa9.txt");
+    profile_release(&profile);
+}
+
 TEST(a_broken_member_marks_the_others_or_is_the_error)
 {
     Member members[] = {{"bad.json", slice_of(BROKEN)}, {"a", slice_of(FOLDED)}, {"b", slice_of(FOLDED)}};
@@ -360,6 +367,7 @@ int main(void)
         cmocka_unit_test(every_compressor_is_undone_alone_and_around_tar),
         cmocka_unit_test(cut_compressed_text_is_read_with_a_warning_and_json_refused),
         cmocka_unit_test(an_archive_gives_its_profiles_and_lists_the_rest),
+        cmocka_unit_test(a_name_in_utf8_is_kept),
         cmocka_unit_test(a_broken_member_marks_the_others_or_is_the_error),
         cmocka_unit_test(an_archive_cut_anywhere_in_its_members_is_never_taken_for_whole),
         cmocka_unit_test(wrappers_nest_only_to_the_limit),
