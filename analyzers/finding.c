@@ -16,6 +16,7 @@ void finding_release(Finding *finding)
     buffer_release(&finding->id);
     buffer_release(&finding->message);
     buffer_release(&finding->advice);
+    buffer_release(&finding->subject);
     VECTOR_RELEASE(&finding->details);
     VECTOR_RELEASE(&finding->evidence);
     VECTOR_RELEASE(&finding->path);

@@ -24,6 +24,8 @@ typedef struct {
     Unit unit;
     double value, share, margin;
     double best_speedup; /* 0 unless the metric is time and the share is below 1 */
+    bool is_change;      /* between two sides: the value is head less base, and the share is of the base's total */
+    double base, head;
 } FindingCost;
 
 /* A fact for scripts. Keys are permanent string constants. */
@@ -66,6 +68,8 @@ typedef struct {
     size_t section;        /* which study it is about */
     Measure measure;       /* and which of its metrics */
     IdVector samples;      /* that it claims, in that metric */
+    Buffer subject;        /* the pattern that `show` takes for it, where its id will not do; empty otherwise */
+    bool fails;            /* it fails the gate */
 } Finding;
 
 typedef VECTOR(Finding) Findings;

@@ -5,6 +5,7 @@
 
 #include "analyzers/diagnosis.h"
 #include "analyzers/top.h"
+#include "gate/comparison.h"
 
 enum { JSON_SCHEMA = 1, BYTES_PER_TOKEN = 3 };
 
@@ -19,6 +20,7 @@ typedef struct {
     const char *name; /* for --output; permanent */
     void (*diagnosis)(const Diagnosis *diagnosis, const ReportOptions *options, Buffer *out);
     void (*top)(const Top *top, const ReportOptions *options, Buffer *out);
+    void (*comparison)(const Comparison *comparison, const ReportOptions *options, Buffer *out);
 } Output;
 
 void outputs_list(TextVector *names);
