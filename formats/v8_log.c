@@ -15,7 +15,17 @@ typedef struct {
     uint32_t code;
 } Range;
 
+/* Ticks hold the same return addresses again and again. An answer lasts until the ranges next change. */
+enum { REMEMBERED_ADDRESSES = 2048 };
+
 typedef struct {
+    uint64_t address, changes;
+    uint32_t code;
+} Answer;
+
+typedef struct {
+    Answer answers[REMEMBERED_ADDRESSES];
+    uint64_t changes; /* from 1 */
     V8Ticks ticks;
     void *generated, *libraries; /* builtins lie inside a library, so the two are apart */
     uint64_t idle_state;         /* its number in this version of V8 */
@@ -58,12 +68,16 @@ static void add_range(void **tree, Range range)
         memory_exhausted();
 }
 
-static uint32_t code_at(const Log *log, uint64_t address)
+static uint32_t code_at(Log *log, uint64_t address)
 {
+    Answer *answer = &log->answers[hash_integer(address) % REMEMBERED_ADDRESSES];
+    if (answer->address == address && answer->changes == log->changes)
+        return answer->code;
     const Range *range = find_range(&log->generated, address, address + 1);
     if (!range)
         range = find_range(&log->libraries, address, address + 1);
-    return range ? range->code : NONE;
+    *answer = (Answer){address, log->changes, range ? range->code : NONE};
+    return answer->code;
 }
 
 static bool take_hex(Slice *fields, uint64_t *value)
@@ -257,6 +271,7 @@ static const struct {
 static bool read_record(Log *log, Slice line)
 {
     Slice fields = line, tag = slice_take_until(&fields, ',');
+    log->changes += !slice_is(tag, "tick");
     for (size_t i = 0; i < COUNT_OF(RECORDS); i++)
         if (slice_is(tag, RECORDS[i].tag))
             return RECORDS[i].read(log, fields);
@@ -280,7 +295,7 @@ static bool sniff(Slice head)
 
 static void read_log(Source *source, Profile *profile)
 {
-    Log log = {.ticks = {.profile = profile}, .idle_state = V8_STATE_IDLE};
+    Log log = {.changes = 1, .ticks = {.profile = profile}, .idle_state = V8_STATE_IDLE};
     size_t skipped = 0;
     for (Slice line; source_line(source, &line);) {
         if (reader_is_filler(line))

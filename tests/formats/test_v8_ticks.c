@@ -31,6 +31,7 @@ TEST(code_is_moved_overwritten_and_deleted)
 {
     assert_reads(LOG "code-move,0x200,0x500\ntick,0x5ff,1,0,0x0,0,0x210,0x110\n", "main;work 1\n");
     assert_reads(LOG "code-creation,JS,9,1,0x280,8,new /a.js:1:1\ntick,0x281,1,0,0x0,0,0x210\n", "new 1\n");
+    assert_reads(LOG "tick,0x210,1,0,0x0,0\ncode-move,0x100,0x200\ntick,0x210,1,0,0x0,0\n", "main 1\nwork 1\n");
     assert_reads(LOG "code-delete,0x200\ntick,0x210,1,0,0x0,0,0x110\n", "main;[native] 1\n");
 }
 
@@ -93,6 +94,8 @@ TEST(preprocessed_json_indexes_its_code)
     assert_stacks(&profile, "main;RegExp: a+ 1000\nmain;write 1000\n");
     assert_slice_is(profile_string(&profile, function_named(&profile, "write")->module), "/lib/libc.so.6");
     profile_release(&profile);
+    assert_reads("{\"ticks\":[{\"s\":[0,0],\"vm\":0,\"tm\":1}],\"code\":[{\"type\":\"JS\",\"name\":\"f /a.js:1:1\"}]}",
+                 "f 1\n");
     assert_refused(slice_of(CODE "\"ticks\":[{\"s\":[4,0]}]}"), "not listed");
     assert_refused(slice_of(CODE "\"ticks\":[]}"), "no samples");
 }
