@@ -1,7 +1,13 @@
 #include "formats/symbol.h"
 
-#include <libiberty/demangle.h>
 #include <setjmp.h>
+
+/* Debian keeps libiberty's headers in a folder of their own, and Fedora does not. */
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 #include "base/memory.h"
 
