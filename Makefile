@@ -1,92 +1,95 @@
-# make          build build/flamelint
-# make test     unit and command-line tests
-# make lint     formatter and linters; TIDY=FILES narrows clang-tidy
-# make sanitize the tests under AddressSanitizer and UndefinedBehaviorSanitizer
-# make fuzz     libFuzzer over all readers for FUZZ_SECONDS; needs clang
+# make            build build/flamelint; never installs anything
+# make deps       install what building and testing need, if any of it is missing
+# make demo       the report for a real profile
+# make test       unit and command-line tests
+# make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make fuzz       libFuzzer over all readers for FUZZ_SECONDS; needs clang
+# make accuracy   scores on recordings whose right answers are known
+# make lint       formatter and linters; TIDY=FILES narrows clang-tidy
+# make format     rewrite the C files as the formatter wants them
+#
+# CC, CFLAGS, CPPFLAGS, LDFLAGS and LDLIBS are yours. WERROR=1 makes warnings errors, and V=1 shows whole commands.
 
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
-FUZZ_SECONDS ?= 60
 PKG_CONFIG ?= pkg-config
+PYTHON ?= python3
 LIBRARIES := jansson libprotobuf-c zlib libpcre2-8 libxxhash libarchive
 LAYERS := base model formats rules analyzers gate report cmd
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+# Homebrew keeps these two off the search paths.
+ifdef HOMEBREW_PREFIX
+PKG_CONFIG := env PKG_CONFIG_PATH=$(PKG_CONFIG_PATH):$(HOMEBREW_PREFIX)/opt/libarchive/lib/pkgconfig $(PKG_CONFIG)
+override CPPFLAGS += -isystem $(HOMEBREW_PREFIX)/opt/binutils/include
+override LDFLAGS += -L$(HOMEBREW_PREFIX)/opt/binutils/lib
+endif
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
 # Expanded late, since `make deps` may install the libraries in this very run.
 OUR_CPPFLAGS = -I. -isystem $(BUILD)/generated -D_XOPEN_SOURCE=700 -DFLAMELINT_VERSION='"$(VERSION)"' \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
-COMPILE = $(CC) -std=c11 $(OUR_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 OUR_LDLIBS = $(shell $(PKG_CONFIG) --libs $(filter-out libxxhash,$(LIBRARIES))) -liberty -lm
+COMPILE = $(CC) -std=c11 $(OUR_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OUR_LDLIBS) $(LDLIBS)
 
 SOURCES := $(wildcard $(LAYERS:=/*.c))
+PACKS := $(sort $(wildcard rules/*.json))
 PROTOS := $(patsubst %.proto,$(BUILD)/generated/%.pb-c.c,$(wildcard formats/*.proto))
 GENERATED := $(PROTOS) $(BUILD)/generated/packs.c
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out cmd/main.c,$(SOURCES))) $(GENERATED:.c=.o)
-TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
-C_FILES := $(wildcard $(LAYERS:=/*.[ch]) tests/*/*.[ch])
-TIDY ?= $(filter %.c,$(C_FILES))
-SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: all test sanitize fuzz lint format clean
+quote = '$(subst ','\'',$1)'
+# Starts a recipe line: makes the target's folder and, unless V is set, prints the verb in place of the command.
+step = $(if $V,,@echo '$1 $@' && )mkdir -p $(@D) &&
+# Rewrites the target only when the text differs, so that whatever depends on it is rebuilt only then.
+remember = @mkdir -p $(@D) && text=$(call quote,$1) && \
+	{ [ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@; }
+DEPS = CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS)) PKG_CONFIG=$(call quote,$(PKG_CONFIG)) \
+	PYTHON=$(call quote,$(PYTHON)) tools/deps
+
+.PHONY: all deps demo clean FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
+.SUFFIXES:
 
 all: $(BUILD)/flamelint
 
+deps:
+	@$(DEPS) install build test
+
+# `| needs-GROUP` stops with the names of what is missing. It waits for `deps` when that is a goal too, even under -j.
+needs-%: FORCE | $(filter deps,$(MAKECMDGOALS))
+	@$(DEPS) check $*
+
+demo: $(BUILD)/flamelint
+	$(BUILD)/flamelint testdata/corpus/ruby/issues.vernier.json.gz
+
+$(BUILD)/flags: FORCE | needs-build
+	$(call remember,$(COMPILE) $(WARNINGS) $(LDFLAGS) $(OUR_LDLIBS) $(LDLIBS))
+
+$(BUILD)/sources: FORCE
+	$(call remember,$(SOURCES) $(PACKS) $(TEST_SUPPORT))
+
 $(BUILD)/flamelint: $(BUILD)/cmd/main.o $(BUILD)/libflamelint.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OUR_LDLIBS) $(LDLIBS)
+	$(call step,LINK) $(LINK)
 
-$(BUILD)/libflamelint.a: $(OBJECTS)
-	@rm -f $@
-	@$(AR) rcs $@ $^
+$(BUILD)/libflamelint.a: $(OBJECTS) $(BUILD)/sources
+	$(call step,AR) rm -f $@ && $(AR) rcs $@ $(OBJECTS)
 
-$(BUILD)/%.o: %.c | $(PROTOS)
-	@mkdir -p $(@D)
-	@echo "CC $<"
-	@$(COMPILE) $(WARNINGS) -c -o $@ $<
+$(BUILD)/%.o: %.c $(PROTOS) $(BUILD)/flags
+	$(call step,CC) $(COMPILE) $(WARNINGS) $(if $(WERROR),-Werror) -c -o $@ $<
 
-$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
-	@$(COMPILE) -c -o $@ $<
+$(GENERATED:.c=.o): %.o: %.c $(BUILD)/flags
+	$(call step,CC) $(COMPILE) -c -o $@ $<
 
-$(BUILD)/generated/%.pb-c.c: %.proto
-	@mkdir -p $(@D)
-	protoc-c --c_out=$(BUILD)/generated $<
+$(PROTOS): $(BUILD)/generated/%.pb-c.c: %.proto | needs-build
+	$(call step,PROTOC) protoc-c --c_out=$(BUILD)/generated $<
 
-$(BUILD)/generated/packs.c: $(wildcard rules/*.json)
-	@mkdir -p $(@D)
-	tools/embed BUILT_IN_PACKS $^ >$@
-
-$(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libflamelint.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OUR_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS)
-
-test: $(BUILD)/flamelint $(UNIT_TESTS)
-	@status=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status
-	FLAMELINT=$(BUILD)/flamelint python3 -B -m unittest discover -s tests/cli
-
-sanitize:
-	$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
-
-$(BUILD)/fuzz_readers: $(BUILD)/tests/fuzz/fuzz_readers.o $(BUILD)/tests/support/exercise.o $(BUILD)/libflamelint.a
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(OUR_LDLIBS) $(LDLIBS)
-
-# The seeds are the readers' test inputs and testdata/small. What the fuzzer learns stays in corpus/ for its next run.
-fuzz: $(filter $(BUILD)/tests/formats/%,$(UNIT_TESTS))
-	$(MAKE) $(BUILD)/fuzz/fuzz_readers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZERS)'
-	@mkdir -p $(BUILD)/fuzz/seeds $(BUILD)/fuzz/corpus
-	@for test in $^; do FUZZ_SEEDS=$(BUILD)/fuzz/seeds $$test >/dev/null 2>&1 || echo "$$test fails"; done
-	$(BUILD)/fuzz/fuzz_readers -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=20 -artifact_prefix=$(BUILD)/fuzz/ \
-		$(BUILD)/fuzz/corpus $(BUILD)/fuzz/seeds testdata/small
-
-lint: $(PROTOS)
-	clang-format --dry-run -Werror $(C_FILES)
-	clang-tidy --quiet $(TIDY) -- -std=c11 $(OUR_CPPFLAGS)
-
-format:
-	clang-format -i $(C_FILES)
+$(BUILD)/generated/packs.c: $(PACKS) tools/embed $(BUILD)/sources
+	$(call step,EMBED) tools/embed BUILT_IN_PACKS $(PACKS) >$@
 
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/tests/*/*.d)
+include tests/checks.mk
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,71 @@
+# Tests, scores and linters. The Makefile includes this, and lists the targets.
+
+FUZZ_SECONDS ?= 60
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+RUN_TESTS = FLAMELINT=$(BUILD)/flamelint $(PYTHON) -B tools/run-tests --jobs=$(JOBS)
+SCORE = $(PYTHON) tools/score --binary=$(BUILD)/flamelint
+
+.PHONY: test sanitize fuzz accuracy
+
+$(UNIT_TESTS:=.o) $(TEST_SUPPORT): | needs-test
+$(BUILD)/tests/%.o: private OUR_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags cmocka)
+
+$(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libflamelint.a
+	$(call step,LINK) $(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
+
+test: $(BUILD)/flamelint $(UNIT_TESTS) | needs-test
+	@$(RUN_TESTS) $(UNIT_TESTS) $(wildcard tests/cli/test_*.py)
+
+sanitize: | needs-test
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
+
+$(BUILD)/fuzz_readers: $(BUILD)/tests/fuzz/fuzz_readers.o $(BUILD)/tests/support/exercise.o $(BUILD)/libflamelint.a
+	$(call step,LINK) $(LINK) -fsanitize=fuzzer
+
+# The seeds are the readers' test inputs and testdata/small. What the fuzzer learns stays in corpus/ for its next run.
+fuzz: $(filter $(BUILD)/tests/formats/%,$(UNIT_TESTS))
+	$(MAKE) $(BUILD)/fuzz/fuzz_readers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZERS)'
+	@mkdir -p $(BUILD)/fuzz/seeds $(BUILD)/fuzz/corpus
+	@for test in $^; do FUZZ_SEEDS=$(BUILD)/fuzz/seeds $$test >/dev/null 2>&1 || echo "$$test fails"; done
+	$(BUILD)/fuzz/fuzz_readers -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=20 -artifact_prefix=$(BUILD)/fuzz/ \
+		$(BUILD)/fuzz/corpus $(BUILD)/fuzz/seeds testdata/small
+
+# The score on testdata/field is a figure to watch, and has no bar.
+accuracy: $(BUILD)/flamelint | needs-test
+	$(SCORE) readers
+	$(SCORE) findings --right 0.95 --wrong 0.025
+	$(SCORE) findings --right 0 --wrong 1 testdata/field
+
+# Programs under testdata/ stay as they were recorded, since profiles name their lines.
+C_FILES := $(wildcard $(LAYERS:=/*.[ch]) tests/*/*.[ch] packaging/*/*.[ch])
+TIDY ?= $(filter %.c,$(C_FILES))
+scripts = $(shell grep -rlE '^.!/.*[/ ]($1)$$' --exclude-dir=node_modules $(wildcard .ci .github packaging tests tools))
+
+.PHONY: lint lint-c lint-layers lint-shell lint-python lint-workflows format
+
+lint: lint-layers lint-shell lint-python lint-workflows lint-c
+
+lint-c: $(PROTOS) | needs-lint
+	@clang-format --dry-run -Werror $(C_FILES)
+	@printf '%s\n' $(TIDY) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics $(OUR_CPPFLAGS)
+
+lint-layers:
+	tools/check-layers $(wildcard $(LAYERS))
+
+lint-shell: | needs-lint
+	shellcheck $(call scripts,sh|bash)
+
+# Scripts have no .py, so mypy would take them all for one module.
+lint-python: | needs-lint
+	flake8 --max-line-length=120 --extend-exclude=node_modules tools tests $(call scripts,python3)
+	mypy --strict --cache-dir=$(BUILD)/mypy --scripts-are-modules $(call scripts,python3)
+
+lint-workflows: | needs-lint
+	PATH="$$PATH:$(BUILD)/actionlint/bin" actionlint $(wildcard .github/workflows/*.yml)
+
+format:
+	clang-format -i $(C_FILES)
