@@ -76,6 +76,7 @@ static bool is_under(const Trie *trie, uint32_t node, uint32_t ancestor)
 TEST(a_random_trie_is_walked_subtree_by_subtree)
 {
     Trie trie = {0};
+    assert_int_equal(trie_append(&trie, NONE, 0), 0);
     uint64_t seed = 1;
     for (int path = 0; path < 200; path++)
         for (uint32_t node = NONE, depth = testing_random(&seed, 7); depth > 0; depth--)
