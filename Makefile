@@ -6,6 +6,9 @@
 # make fuzz       libFuzzer over all readers for FUZZ_SECONDS; needs clang
 # make accuracy   scores on recordings whose right answers are known
 # make lint       formatter and linters; TIDY=FILES narrows clang-tidy
+# make docs       rewrite the pages of docs/ that come from the program's tables
+# make install    honours PREFIX and DESTDIR, as does uninstall
+# make dist, deb  a source archive, a Debian package
 # make format     rewrite the C files as the formatter wants them
 #
 # CC, CFLAGS, CPPFLAGS, LDFLAGS and LDLIBS are yours. WERROR=1 makes warnings errors, and V=1 shows whole commands.
@@ -91,5 +94,5 @@ $(BUILD)/generated/packs.c: $(PACKS) tools/embed $(BUILD)/sources
 clean:
 	rm -rf $(BUILD)
 
-include tests/checks.mk
+include tests/checks.mk packaging/packaging.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

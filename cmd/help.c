@@ -1,16 +1,31 @@
 #include "cmd/help.h"
 
-#include "cmd/commands.h"
-
 enum { HELP_COLUMN = 26, HELP_WIDTH = 100 };
 
-static const char EXAMPLES[] =
+const char HELP_EXAMPLES[] =
     "  flamelint profile.json --output=markdown     one page to paste into an assistant\n"
     "  flamelint attachment.zip                     whatever came with the ticket\n"
     "  perf script | flamelint -                    from a pipe\n"
     "  flamelint show 'Cart#total' profile.json     callers, callees and lines of one function\n"
     "  flamelint diff main.pb.gz branch.pb.gz       exit 1 on a real regression\n"
     "  flamelint cpu.pb.gz --output=html -o cpu.html\n";
+
+const char HELP_EXIT_STATUS[] = "0 it ran, 1 the gate failed, 2 it could not run.";
+
+void help_add_usage(const Command *command, Buffer *out)
+{
+    buffer_printf(out, "flamelint%s%s%s%s", command->name ? " " : "", command->name ? command->name : "",
+                  *command->usage ? " " : "", command->usage);
+}
+
+void help_add_spelling(const Option *option, Buffer *out)
+{
+    if (option->letter)
+        buffer_printf(out, "-%c, ", option->letter);
+    buffer_printf(out, "--%s", option->name);
+    if (option->placeholder)
+        buffer_printf(out, "=%s", option->placeholder);
+}
 
 static void write_choices(const Option *option, Buffer *out)
 {
@@ -33,10 +48,7 @@ static void write_option(const Option *option, Buffer *out)
 {
     size_t start = out->size;
     buffer_add_text(out, "  ");
-    if (option->letter)
-        buffer_printf(out, "-%c, ", option->letter);
-    buffer_printf(out, "--%s%s%s", option->name, option->placeholder ? "=" : "",
-                  option->placeholder ? option->placeholder : "");
+    help_add_spelling(option, out);
     buffer_printf(out, "%*s%s", HELP_COLUMN - (int)(out->size - start), "", option->help);
     if (option->list_choices)
         write_choices(option, out);
@@ -48,14 +60,14 @@ void help_write(Buffer *out)
     buffer_add_text(out, "flamelint is a linter for profiles: it says what is wrong, where in your code, and what it "
                          "costs.\n\nUsage:\n");
     for (size_t i = 0; COMMANDS[i]; i++) {
-        const Command *command = COMMANDS[i];
-        buffer_printf(out, "  flamelint%s%s%s%s\n      %s\n", command->name ? " " : "",
-                      command->name ? command->name : "", *command->usage ? " " : "", command->usage, command->summary);
+        buffer_add_text(out, "  ");
+        help_add_usage(COMMANDS[i], out);
+        buffer_printf(out, "\n      %s\n", COMMANDS[i]->summary);
     }
     buffer_add_text(out, "\nOptions:\n");
     for (const Option *option = OPTIONS; option->name; option++)
         write_option(option, out);
-    buffer_printf(out, "\nExamples:\n%s\nExit status: 0 it ran, 1 the gate failed, 2 it could not run.\n", EXAMPLES);
+    buffer_printf(out, "\nExamples:\n%s\nExit status: %s\n", HELP_EXAMPLES, HELP_EXIT_STATUS);
 }
 
 void help_write_version(Buffer *out)

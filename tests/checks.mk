@@ -17,7 +17,7 @@ $(BUILD)/tests/%.o: private OUR_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags cmock
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libflamelint.a
 	$(call step,LINK) $(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
 
-test: $(BUILD)/flamelint $(UNIT_TESTS) | needs-test
+test: $(BUILD)/flamelint $(BUILD)/describe $(UNIT_TESTS) | needs-test
 	@$(RUN_TESTS) $(UNIT_TESTS) $(wildcard tests/cli/test_*.py)
 
 sanitize: | needs-test
@@ -51,7 +51,7 @@ lint: lint-layers lint-shell lint-python lint-workflows lint-c
 
 lint-c: $(PROTOS) | needs-lint
 	@clang-format --dry-run -Werror $(C_FILES)
-	@printf '%s\n' $(TIDY) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics $(OUR_CPPFLAGS)
+	@printf '%s\n' $(strip $(TIDY)) | xargs -P $(JOBS) -I {} clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics $(OUR_CPPFLAGS)
 
 lint-layers:
 	tools/check-layers $(wildcard $(LAYERS))
