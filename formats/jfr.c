@@ -177,13 +177,10 @@ static void read_monitor_wait(Jfr *jfr, JfrValue event)
     add_wait(jfr, event, LOCK, STATE_RUNNING);
 }
 
-/* A thread parked on a condition, future or queue is waiting for work, not contending. */
+/* Only a thread's stack tells a pool that has run dry from a worker with nothing to do, so every park is kept. */
 static void read_park(Jfr *jfr, JfrValue event)
 {
-    Slice blocker = slice_base_name(jfr_text(&jfr->chunk, jfr_field(&jfr->chunk, event, "parkedClass"), "name"));
-    if ((slice_contains(blocker, "Lock") || slice_contains(blocker, "Semaphore")) &&
-        !slice_contains(blocker, "Condition") && !slice_contains(blocker, "Queue"))
-        add_wait(jfr, event, LOCK, STATE_RUNNING);
+    add_wait(jfr, event, LOCK, STATE_RUNNING);
 }
 
 static void read_io(Jfr *jfr, JfrValue event)

@@ -231,12 +231,12 @@ TEST(a_jdk_recording_has_cpu_allocations_and_pauses)
     profile_release(&profile);
 }
 
-TEST(only_contention_is_a_lock_and_hosts_are_not_kept)
+TEST(waits_are_kept_and_hosts_are_not)
 {
     Profile profile = profile_from_file("testdata/formats/jfr/waits.jfr.gz");
     assert_near(cost_of(&profile, "lock", "Waits.enterMonitor").total, 102229913, 2);
     assert_near(cost_of(&profile, "lock", "Waits.takeLock").total, 102948678, 2);
-    assert_near(total_of(&profile, "lock"), 102229913 + 102948678, 4);
+    assert_near(total_of(&profile, "lock"), 305226069, 4);
     const Metric *io = metric_named(&profile, "io");
     assert_int_equal(io->spans.count, 6);
     for (size_t i = 0; i < io->spans.count; i++) {
@@ -258,7 +258,7 @@ int main(void)
         cmocka_unit_test(allocations_count_once_in_each_chunk),
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(a_jdk_recording_has_cpu_allocations_and_pauses),
-        cmocka_unit_test(only_contention_is_a_lock_and_hosts_are_not_kept),
+        cmocka_unit_test(waits_are_kept_and_hosts_are_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
