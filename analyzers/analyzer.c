@@ -17,7 +17,8 @@ Candidate *candidates_add(Candidates *candidates, const Owner *owner, const char
 Candidate *candidates_add_call_site(Candidates *candidates, const Facts *facts, const CallSite *site, const char *title)
 {
     Candidate *candidate = candidates_add(candidates, site->owner, title);
-    owner_select(site->owner, facts->view, look_is_calling, &candidate->telling);
+    owner_select(site->owner, facts->view, site->waiting > 0 ? look_awaits_answer : look_is_calling,
+                 &candidate->telling);
     candidate->finding.confidence = site->confidence;
     candidate->finding.basis = site->basis;
     finding_add_text(&candidate->finding, "calls", slice_of(ROLE_NAMES[site->kind]));
@@ -69,15 +70,14 @@ const char *facts_need_time(const Facts *facts)
     return metric_kind_is_time(facts->view->kind) ? NULL : "needs a CPU or wall-time profile";
 }
 
-double facts_duration_ns(const Facts *facts)
+const char *facts_need_samples(const Facts *facts)
 {
-    double duration_ns = 0;
-    for (RunId run = 0; run < facts->study->profile->runs.count; run++) {
-        if (!(facts->study->profile->runs.items[run].duration_ns > 0))
-            return 0;
-        duration_ns += facts->study->profile->runs.items[run].duration_ns;
-    }
-    return duration_ns;
+    return view_has_few_samples(facts->view) ? "needs more samples" : NULL;
+}
+
+const char *facts_need_waits(const Facts *facts)
+{
+    return facts->view->kind == KIND_CPU ? "needs a wall-time profile" : facts_need_samples(facts);
 }
 
 Confidence facts_confidence_in(const Facts *facts, double weight)

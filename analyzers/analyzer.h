@@ -53,6 +53,8 @@ typedef struct {
     AnalyzerText text;
     /* Why this view cannot answer the analyzer's question, as "needs ..."; or NULL. */
     const char *(*cannot_check)(const Facts *facts);
+    /* Why finding nothing in this view would prove nothing; or NULL. The member itself may be NULL too. */
+    const char *(*cannot_rule_out)(const Facts *facts);
     void (*check)(const Facts *facts, Candidates *candidates);
 } Analyzer;
 
@@ -78,11 +80,10 @@ static inline double facts_share(const Facts *facts, double weight)
 /* The owners with at least this share, which are the first so many of facts->owners.ranked. */
 size_t facts_count_owners(const Facts *facts, double least_share);
 
-/* For cannot_check. */
+/* For cannot_check and cannot_rule_out. */
 const char *facts_need_time(const Facts *facts);
-
-/* The summed duration of the profile's runs; 0 if any is not known. */
-double facts_duration_ns(const Facts *facts);
+const char *facts_need_samples(const Facts *facts);
+const char *facts_need_waits(const Facts *facts);
 
 /* `high` when the share is overwhelming even after its margin of error, else `medium`. */
 Confidence facts_confidence_in(const Facts *facts, double weight);

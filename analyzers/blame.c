@@ -7,7 +7,8 @@
 /* A longer path keeps its two ends. */
 enum { PATH_OUTER_STEPS = 64, PATH_INNER_STEPS = 192 };
 
-/* Beneath the user's code, the path goes on while a frame holds this much of the cost at the call. */
+/* Beneath the user's code, the path goes on while a frame holds this much of the cost at the call, or to a driver's
+ * wait. */
 static const double COSTLY_FRAME = 0.5;
 
 /* Going down by the heaviest child, for as long as that outweighs stopping. */
@@ -19,7 +20,8 @@ static StackId descend(const Places *places, const float *totals, const float *s
         stack = heaviest[stack];
     StackId site = places_at(places, stack).site;
     double least = COSTLY_FRAME * totals[site == NONE ? root : site];
-    while (stack != site && totals[stack] < least)
+    bool is_answer = roles_have(places_context(places, stack)->beneath.roles, ROLE_DRIVER_WAIT);
+    while (stack != site && !is_answer && totals[stack] < least)
         stack = profile_caller(places->profile, stack);
     return stack;
 }
@@ -61,6 +63,8 @@ static void trace_path(Finding *finding, const Study *study, StackId end)
         VECTOR_PUSH(&stacks, stack);
     for (size_t i = stacks.count; i-- > 0;) {
         const Frame *frame = profile_frame_at(study->profile, stacks.items[i]);
+        if (places_context(&study->places, stacks.items[i])->hands_on)
+            finding->path_start = finding->path.count;
         if (i < PATH_INNER_STEPS || stacks.count - i <= PATH_OUTER_STEPS)
             VECTOR_PUSH(&finding->path, location_of(study, frame->function, frame->line));
     }

@@ -1,63 +1,117 @@
 #include "analyzers/analyzer.h"
 
 static const double LEAST_SHARE = 0.10;
-
-static const char *cannot_check(const Facts *facts)
-{
-    if (!metric_kind_is_time(facts->view->kind))
-        return "needs a wall-time profile";
-    return facts->view->is_server ? NULL : "needs requests or an event loop";
-}
+/* With no request in sight, or no rule to say what the wait is for, it takes more. */
+static const double LEAST_DOUBTFUL_SHARE = 0.25;
 
 /* A job is already off the request path. After an `await` the stack shows the event loop, not the request. */
-static bool holds_someone_up(const Look *look)
+static bool holds_up_a_request(const Look *look)
 {
-    bool on_path =
-        look_in_request(look) || roles_have(look->context->stack, ROLE_EVENT_LOOP) || look->call == ROLE_BLOCKING;
-    /* A client of a service that does not wait is asynchronous. */
-    bool blocks = look->call == ROLE_BLOCKING || look->call == ROLE_FILE || look->call == ROLE_PROCESS ||
-                  look_awaits_answer(look);
-    return look_is_calling(look) && on_path && blocks && !roles_have(look->context->stack, ROLE_JOB);
+    return (look_in_request(look) || roles_have(look->context->stack, ROLE_EVENT_LOOP)) &&
+           !roles_have(look->context->stack, ROLE_JOB);
+}
+
+/* A client of a service that does not wait is asynchronous. */
+static bool waits_for_another(const Look *look)
+{
+    return look_is_calling(look) && !look->on_cpu && (look->call == ROLE_PROCESS || look_awaits_answer(look));
+}
+
+static bool blocks_a_request(const Look *look)
+{
+    bool is_local = look->call == ROLE_BLOCKING || look->call == ROLE_FILE || look->call == ROLE_PROCESS;
+    return holds_up_a_request(look) && (waits_for_another(look) || (is_local && look_is_calling(look)));
+}
+
+/* Only code that runs on an event loop has this role. */
+static bool blocks_a_server(const Look *look)
+{
+    return blocks_a_request(look) || (look->call == ROLE_BLOCKING && look_is_calling(look));
+}
+
+static bool sleeps_in_a_request(const Look *look)
+{
+    return holds_up_a_request(look) && !look->on_cpu && roles_have(look->beneath, ROLE_SLEEP) &&
+           look->call == ROLE_NONE;
+}
+
+static bool waits_in_a_request(const Look *look)
+{
+    bool waits = look->sample->state == STATE_WAITING || (!look->on_cpu && roles_have(look->beneath, ROLE_DRIVER_WAIT));
+    return holds_up_a_request(look) && waits && look->call == ROLE_NONE && !look_is_parked(look) &&
+           !look_awaits_lock(look) && !roles_have(look->beneath, ROLE_REPLY);
 }
 
 static const char *deed_of(const CallSite *site)
 {
     switch (site->kind) {
     case ROLE_MAIL:
-        return "sends mail inside the request";
+        return "waits while mail is sent";
     case ROLE_PROCESS:
-        return "runs another program inside the request";
+        return "waits for another program";
     case ROLE_FILE:
-        return "does synchronous file I/O inside the request";
+        return "does synchronous file I/O";
     case ROLE_BLOCKING:
         return "blocks the event loop with a synchronous call";
     case ROLE_RPC:
     case ROLE_FLAG:
-        return site->pattern == CALLS_MANY_SMALL ? NULL : "waits for another service inside the request";
+        return site->pattern == CALLS_MANY_SMALL ? NULL : "waits for another service";
     default:
         return NULL;
     }
 }
 
+static void advise(Candidate *candidate, const Facts *facts, const Owner *owner)
+{
+    if (candidate_advise_from_rules(candidate, facts, owner, WASTE_BLOCKING))
+        return;
+    candidate->finding.strategy = STRATEGY_DO_IT_LATER;
+    candidate_advise(
+        candidate, facts, "blocking-io",
+        "Move it to a background job, or use the asynchronous form. If the answer rarely changes, keep it.");
+}
+
+static void check_calls(const Facts *facts, const CallSite *site, Candidates *candidates)
+{
+    bool is_server = facts->view->is_server;
+    double blocked = owner_weigh(site->owner, facts->view, is_server ? blocks_a_server : blocks_a_request);
+    bool in_request = facts_share(facts, blocked) >= LEAST_SHARE;
+    bool in_script =
+        !is_server && site->kind != ROLE_FILE &&
+        facts_share(facts, owner_weigh(site->owner, facts->view, waits_for_another)) >= LEAST_DOUBTFUL_SHARE;
+    if (!deed_of(site) || (!in_request && !in_script))
+        return;
+    Candidate *candidate = candidates_add_call_site(candidates, facts, site, "Blocking call");
+    Finding *finding = &candidate->finding;
+    finding->confidence = in_request ? facts_confidence_in(facts, blocked) : CONFIDENCE_LOW;
+    finding->basis = in_request ? "known blocking frames" : "no request is in sight, so the wait may be the job";
+    prose_printf(&finding->message, "%s%s", deed_of(site),
+                 in_request && site->kind != ROLE_BLOCKING ? " inside the request" : "");
+    advise(candidate, facts, site->owner);
+}
+
+static void check_bare_waits(const Facts *facts, const Owner *owner, Candidates *candidates)
+{
+    bool sleeps = facts_share(facts, owner_weigh(owner, facts->view, sleeps_in_a_request)) >= LEAST_SHARE;
+    if (!sleeps && facts_share(facts, owner_weigh(owner, facts->view, waits_in_a_request)) < LEAST_DOUBTFUL_SHARE)
+        return;
+    Candidate *candidate = candidates_add(candidates, owner, "Blocking call");
+    Finding *finding = &candidate->finding;
+    owner_select(owner, facts->view, sleeps ? sleeps_in_a_request : waits_in_a_request, &candidate->telling);
+    finding->confidence = sleeps ? CONFIDENCE_MEDIUM : CONFIDENCE_LOW;
+    finding->basis = sleeps ? "known blocking frames" : "no rule says what the wait is for";
+    prose_add(&finding->message, sleeps ? "sleeps inside the request" : "waits for I/O inside the request");
+    if (sleeps)
+        prose_add(&finding->advice, "Do not poll or back off while someone waits.");
+    advise(candidate, facts, owner);
+}
+
 static void check(const Facts *facts, Candidates *candidates)
 {
-    for (size_t i = 0; i < facts->calls.sites.count; i++) {
-        const CallSite *site = &facts->calls.sites.items[i];
-        double blocked = owner_weigh(site->owner, facts->view, holds_someone_up);
-        if (!deed_of(site) || facts_share(facts, blocked) < LEAST_SHARE)
-            continue;
-        Candidate *candidate = candidates_add_call_site(candidates, facts, site, "Blocking call");
-        Finding *finding = &candidate->finding;
-        finding->confidence = facts_confidence_in(facts, blocked);
-        finding->basis = "known blocking frames";
-        prose_add(&finding->message, deed_of(site));
-        if (candidate_advise_from_rules(candidate, facts, site->owner, WASTE_BLOCKING))
-            continue;
-        finding->strategy = STRATEGY_DO_IT_LATER;
-        candidate_advise(
-            candidate, facts, "blocking-io",
-            "Move it to a background job, or use the asynchronous form. If the answer rarely changes, keep it.");
-    }
+    for (size_t i = 0; i < facts->calls.sites.count; i++)
+        check_calls(facts, &facts->calls.sites.items[i], candidates);
+    for (size_t i = 0, count = facts_count_owners(facts, LEAST_SHARE); i < count; i++)
+        check_bare_waits(facts, &facts->owners.ranked.items[i], candidates);
 }
 
 const Analyzer BLOCKING_IO = {
@@ -66,16 +120,16 @@ const Analyzer BLOCKING_IO = {
         {
             .summary = "Synchronous I/O on a request path or an event loop",
             .finds = "A function that spends 10% of the profile sending mail, waiting for another service, running a "
-                     "program, in file I/O or "
-                     "in the synchronous form of an asynchronous call, while a request or an event loop waits. "
-                     "Background threads, "
-                     "jobs and module loading do not count.",
+                     "program, sleeping, in file I/O or in the synchronous form of an asynchronous call, while a "
+                     "request or an event loop waits. Background threads, jobs and module loading do not count. A "
+                     "script that waits for 25% gets a low-confidence finding.",
             .costs = "The response waits for work that it may not need. On an event loop, so does every other request.",
             .example = "Posting a comment sends the notification mails before it answers.",
             .fix = "Hand the work to a background job, use the asynchronous form, or read the data once and keep it.",
             .wrong = "The response may really need the answer, as a proxy's does. Then only a cache or a faster "
                      "service helps.",
         },
-    .cannot_check = cannot_check,
+    .cannot_check = facts_need_time,
+    .cannot_rule_out = facts_need_waits,
     .check = check,
 };

@@ -187,7 +187,7 @@ static void judge_remote(CallSite *site, const View *view)
 /* The processor's time in system calls is mostly the price of making them, so much of it means many. */
 static void judge_local(CallSite *site, const View *view)
 {
-    if (view->kind == KIND_CPU && call_tree_share(&view->tree, site->calling) >= HINTED_SHARE)
+    if (view->is_cpu && call_tree_share(&view->tree, site->calling) >= HINTED_SHARE)
         conclude(site, CALLS_MANY_SMALL, CONFIDENCE_LOW, "time spent in system calls; a profile cannot count them");
 }
 

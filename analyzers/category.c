@@ -7,7 +7,7 @@ static const Role BY_PRECEDENCE[] = {
     ROLE_TLS,  ROLE_COMPRESSION, ROLE_CRYPTO, ROLE_SERIALIZATION, ROLE_TEMPLATES, ROLE_REGEX,     ROLE_SLEEP,
     ROLE_PARK, ROLE_SOCKET,      ROLE_REPLY,  ROLE_ALLOCATION,    ROLE_ROUTING,   ROLE_MIDDLEWARE};
 
-static const char *const OTHER_NAMES[] = {"own-code", "kernel", "libraries", "interpreter-lock"};
+static const char *const OTHER_NAMES[] = {"own-code", "libraries", "interpreter-lock"};
 
 Category category_of(const Look *look)
 {
@@ -22,17 +22,19 @@ Category category_of(const Look *look)
     for (size_t i = 0; look->beneath && i < COUNT_OF(BY_PRECEDENCE); i++)
         if (roles_have(look->beneath, BY_PRECEDENCE[i]))
             return BY_PRECEDENCE[i];
-    return look->context->in_kernel ? CATEGORY_KERNEL : look->context->is_self ? CATEGORY_OWN_CODE : CATEGORY_LIBRARIES;
+    return look->context->in_kernel ? ROLE_KERNEL : look->context->is_self ? CATEGORY_OWN_CODE : CATEGORY_LIBRARIES;
 }
 
 const char *category_name(Category category)
 {
+    if (category == ROLE_PARK)
+        return "waiting";
     return category < ROLE_COUNT ? ROLE_NAMES[category] : OTHER_NAMES[category - ROLE_COUNT];
 }
 
 void category_list(TextVector *names)
 {
-    RoleSet roles = CALL_ROLES | ROLE_BIT(ROLE_GC) | ROLE_BIT(ROLE_LOCK);
+    RoleSet roles = CALL_ROLES | ROLE_BIT(ROLE_GC) | ROLE_BIT(ROLE_LOCK) | ROLE_BIT(ROLE_KERNEL);
     for (size_t i = 0; i < COUNT_OF(BY_PRECEDENCE); i++)
         roles |= ROLE_BIT(BY_PRECEDENCE[i]);
     for (Category category = 0; category < CATEGORY_COUNT; category++)

@@ -6,7 +6,7 @@
 
 /* A Role, or one of these. */
 typedef uint32_t Category;
-enum { CATEGORY_OWN_CODE = ROLE_COUNT, CATEGORY_KERNEL, CATEGORY_LIBRARIES, CATEGORY_STALLED, CATEGORY_COUNT };
+enum { CATEGORY_OWN_CODE = ROLE_COUNT, CATEGORY_LIBRARIES, CATEGORY_STALLED, CATEGORY_COUNT };
 
 Category category_of(const Look *look);
 const char *category_name(Category category);

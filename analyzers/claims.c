@@ -122,7 +122,7 @@ static bool is_believable(const Facts *facts, const Candidate *candidate)
         return false;
     bool is_traced = facts->view->kind == KIND_LOCK || (facts->view->kind == KIND_WALL && !facts->is_chosen);
     if (is_traced && cost->unit == UNIT_NANOSECONDS)
-        return cost->value >= NOTICEABLE_WAITS * facts_duration_ns(facts);
+        return cost->value >= NOTICEABLE_WAITS * profile_duration_ns(facts->tree->profile);
     return candidate->is_counted || !view_has_few_samples(facts->view) ||
            (facts->tree->samples >= BELIEVED_SAMPLES && cost->share - cost->margin >= BELIEVED_SHARE);
 }

@@ -89,19 +89,17 @@ const Analyzer COMB = {
             .summary =
                 "Many small calls from one place: N+1 queries, and the same with caches, flags, RPC or system calls",
             .finds = "A function that makes the same small call over and over within one request. Markers count the "
-                     "calls: five of one "
-                     "shape in a request, costing 5% of the profile. Without markers it takes 10%, and lazy-load "
-                     "frames or three "
-                     "separate waits in each visit to the function. Merged stacks only give a low-confidence hint, "
-                     "from 25%.",
+                     "calls: five of one shape in a request, costing 5% of the profile. Without markers it takes 10%, "
+                     "and lazy-load frames or three separate waits in each visit to the function. Merged stacks only "
+                     "give a low-confidence hint, from 25%.",
             .costs = "Each call pays for a round trip, and for building the call and its result. The cost grows with "
                      "the number of items.",
             .example = "A list of 300 issues that loads each issue's author with a query of its own.",
             .fix = "If the calls differ, batch them or preload before the loop. If they are identical, fetch once.",
             .wrong = "Without markers, one query in each of many back-to-back requests can look like a loop. Calls "
-                     "that depend on "
-                     "each other's answers cannot be batched.",
+                     "that depend on each other's answers cannot be batched.",
         },
     .cannot_check = facts_need_time,
+    .cannot_rule_out = facts_need_waits,
     .check = check,
 };

@@ -53,9 +53,8 @@ static void check_owner(const Facts *facts, const Owner *owner, const View *inst
     finding->basis = "cycles against instructions";
     prose_printf(&finding->message, "retires only %.2f instructions a cycle, against %.2f overall", rate, overall);
     finding_add_number(finding, "instructions_per_cycle", rate);
-    prose_add(&finding->advice,
-              "It is probably waiting for memory. Keep its data contiguous and small, walk it in order, and do not "
-              "write to one cache line from several threads.");
+    prose_add(&finding->advice, "It is probably waiting for memory. Keep its data contiguous and small, walk it in "
+                                "order, and do not write to one cache line from several threads.");
 }
 
 static void check(const Facts *facts, Candidates *candidates)
@@ -78,8 +77,7 @@ const Analyzer CPU_STALLS = {
         {
             .summary = "Many cycles for few instructions, where both were recorded",
             .finds = "A function with 10% of the cycles that retires under 0.5 instructions a cycle, and under half "
-                     "the profile's rate. "
-                     "Record with `perf record -e cycles,instructions -g`.",
+                     "the profile's rate. Record with `perf record -e cycles,instructions -g`.",
             .costs = "The processor is busy but waiting, usually for memory, so fewer instructions would not help.",
             .example = "Walking a linked list whose nodes are scattered over the heap.",
             .fix = "Change the data layout: contiguous, smaller, visited in order, and not shared between writing "
@@ -88,5 +86,6 @@ const Analyzer CPU_STALLS = {
                      "multiplexed are estimates.",
         },
     .cannot_check = cannot_check,
+    .cannot_rule_out = facts_need_samples,
     .check = check,
 };

@@ -9,24 +9,31 @@ const char *verdict_name(Verdict verdict)
     return NAMES[verdict];
 }
 
+/* Returns why the view could not give an answer, or NULL if it did. */
+static const char *run_on_view(const Analyzer *analyzer, Claims *claims, size_t view, Check *check)
+{
+    const Facts *facts = claims_facts(claims, view);
+    const char *reason = analyzer->cannot_check(facts);
+    if (reason)
+        return reason;
+    reason = analyzer->cannot_rule_out ? analyzer->cannot_rule_out(facts) : NULL;
+    Candidates candidates = {0};
+    analyzer->check(facts, &candidates);
+    for (size_t i = 0; i < candidates.count; i++) {
+        candidates.items[i].finding.analyzer = analyzer->id;
+        check->found |= claims_judge(claims, view, &candidates.items[i]);
+    }
+    VECTOR_RELEASE(&candidates);
+    return check->found ? NULL : reason;
+}
+
+/* One view with an answer is enough. Otherwise the first view's reason stands. */
 static void run_analyzer(const Analyzer *analyzer, Claims *claims, Check *check)
 {
-    for (size_t i = 0; i < claims->count; i++) {
-        const Facts *facts = claims_facts(claims, i);
-        const char *reason = analyzer->cannot_check(facts);
-        if (!reason)
-            check->not_checked = NULL;
-        else if (check->not_checked && !*check->not_checked)
+    for (size_t view = 0; view < claims->count; view++) {
+        const char *reason = run_on_view(analyzer, claims, view, check);
+        if (!reason || (claims->section == 0 && view == 0))
             check->not_checked = reason;
-        if (reason)
-            continue;
-        Candidates candidates = {0};
-        analyzer->check(facts, &candidates);
-        for (size_t j = 0; j < candidates.count; j++) {
-            candidates.items[j].finding.analyzer = analyzer->id;
-            check->found |= claims_judge(claims, i, &candidates.items[j]);
-        }
-        VECTOR_RELEASE(&candidates);
     }
 }
 
@@ -114,7 +121,7 @@ static void summarise_health(Diagnosis *diagnosis)
     const Overview *overview = &diagnosis->overviews.items[0];
     prose_add(&diagnosis->summary, "Healthy: nothing stands out");
     if (overview->owners.count > 0 && overview->has_own_code)
-        prose_printf(&diagnosis->summary, "; the dearest function, `%s`, has %s of %s",
+        prose_printf(&diagnosis->summary, "; the most goes to `%s` and its library calls, %s of %s",
                      study_name(study, overview->owners.items[0].function).text,
                      quantity_share(&study->view.tree, overview->owners.items[0].own).text,
                      metric_kind_phrase(study->view.kind));
@@ -145,9 +152,9 @@ void diagnosis_conclude(Diagnosis *diagnosis)
 void diagnosis_init(Diagnosis *diagnosis, const StudyList *studies, const DiagnosisOptions *options)
 {
     *diagnosis = (Diagnosis){.studies = studies};
-    /* An empty reason stands for "no view has been asked yet". */
+
     for (size_t i = 0; ANALYZERS[i]; i++)
-        VECTOR_PUSH(&diagnosis->checks, (Check){.analyzer = ANALYZERS[i]->id, .not_checked = ""});
+        VECTOR_PUSH(&diagnosis->checks, (Check){.analyzer = ANALYZERS[i]->id});
     for (size_t section = 0; section < studies->count; section++)
         diagnose_study(diagnosis, section, options);
     rank(diagnosis, options->min_confidence);

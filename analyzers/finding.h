@@ -65,6 +65,7 @@ typedef struct {
     bool has_blame;
     Location blame;
     VECTOR(Location) path; /* from the outermost frame to the costly one */
+    size_t path_start;     /* its first step within the request; the steps before are the server */
     size_t section;        /* which study it is about */
     Measure measure;       /* and which of its metrics */
     IdVector samples;      /* that it claims, in that metric */

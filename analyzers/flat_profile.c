@@ -7,7 +7,7 @@ static const char *cannot_check(const Facts *facts)
 {
     if (!facts->is_chosen || facts_need_time(facts))
         return "needs a CPU or wall-time profile";
-    return view_has_few_samples(facts->view) ? "needs more samples" : NULL;
+    return facts_need_samples(facts);
 }
 
 static void ask_for_traffic(Finding *finding, const Facts *facts)
@@ -24,25 +24,27 @@ static void ask_for_traffic(Finding *finding, const Facts *facts)
 
 static void check(const Facts *facts, Candidates *candidates)
 {
-    if (facts->has_findings || facts_count_owners(facts, MOST_OWN_SHARE) > 0)
+    TallyRow top = {NONE, NONE, 0};
+    if (!overview_finds_own_code(facts->view))
+        top = owner_dearest_leaf(&facts->owners.nobody, facts->view, NULL);
+    else if (facts->owners.ranked.count > 0)
+        top = (TallyRow){facts->owners.ranked.items[0].function, 0, facts->owners.ranked.items[0].cost};
+    double share = facts_share(facts, top.weight);
+    if (facts->has_findings || top.number == NONE || share >= MOST_OWN_SHARE)
         return;
-    Candidate *candidate = candidates_add(candidates, NULL, "Flat profile");
-    Finding *finding = &candidate->finding;
+    Finding *finding = &candidates_add(candidates, NULL, "Flat profile")->finding;
     finding->weight = WEIGHT_ADVICE;
     finding->strategy = STRATEGY_DONT_DO_IT;
     finding->confidence = CONFIDENCE_MEDIUM;
-    prose_add(&finding->message, "The cost is spread thinly.");
-    if (overview_finds_own_code(facts->view) && facts->owners.ranked.count > 0) {
-        const Owner *top = &facts->owners.ranked.items[0];
-        owner_select(top, facts->view, NULL, &finding->samples);
-        prose_printf(&finding->message, " Even deleting the dearest function, `%s` (%s), would gain only %.2f\xc3\x97.",
-                     study_name(facts->study, top->function).text, quantity_share(facts->tree, top->cost).text,
-                     1 / (1 - facts_share(facts, top->cost)));
-    }
-    prose_add(
-        &finding->advice,
-        "No one change will help much. Do fewer units of work (cache whole responses, batch requests, drop a layer "
-        "that every request pays for), or add capacity.");
+    if (overview_finds_own_code(facts->view))
+        owner_select(&facts->owners.ranked.items[0], facts->view, NULL, &finding->samples);
+    prose_printf(
+        &finding->message,
+        "The cost is spread thinly. Even deleting the dearest function, `%s` (%s), would gain only %.2f\xc3\x97.",
+        study_name(facts->study, (FunctionId)top.key).text, quantity_percent(share).text, 1 / (1 - share));
+    finding_add_number(finding, "ceiling", 1 / (1 - share));
+    prose_add(&finding->advice, "Do fewer units of work (cache whole responses, batch requests, drop a layer that "
+                                "every request pays for), or add capacity.");
     ask_for_traffic(finding, facts);
 }
 
@@ -52,8 +54,7 @@ const Analyzer FLAT_PROFILE = {
         {
             .summary = "No concentration: the cost by category, and the most that one fix could gain",
             .finds = "A profile with enough samples and good symbols, no other finding, and no function of yours over "
-                     "25%. It is advice, "
-                     "not a fault: alone, it leaves the verdict healthy.",
+                     "25%. It is advice, not a fault: alone, it leaves the verdict healthy.",
             .costs = "By Amdahl's law, removing a function with share p gains at most 1/(1-p), so tuning functions one "
                      "by one gains little.",
             .example = "An API whose time is spread over routing, middleware, logging and serialisation.",

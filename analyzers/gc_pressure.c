@@ -6,6 +6,8 @@
 /* Healthy web services spend 5 to 18% in the collector, so its share alone proves nothing: it takes a culprit too. */
 static const double COLLECTOR_SHARE = 0.10, WITH_ALLOCATOR_SHARE = 0.20, UNEXPLAINED_SHARE = 0.25;
 static const double CULPRIT_SHARE = 0.25, CULPRIT_EVIDENCE = 0.6;
+/* Where a function's share leaves out what its garbage costs, less of it is enough. */
+static const double UNSEEN_CULPRIT_SHARE = 0.10;
 /* A function that spends less than this in the allocator is dear for another reason. */
 static const double ALLOCATOR_OF_CULPRIT = 0.4;
 /* With less than this in allocator frames, the profiler does not really show them. */
@@ -98,14 +100,22 @@ static void claim_collector(Candidate *candidate, const Facts *facts, double par
     candidate->discount = (1 - part) * owner_weigh(&facts->owners.nobody, facts->view, look_is_collecting);
 }
 
-static bool blame_culprit(const Facts *facts, const Allocations *allocations, double collector, Candidates *candidates)
+static bool blame_culprit(const Facts *facts, const Allocations *allocations, double collector, double least_share,
+                          Candidates *candidates)
 {
     TallyRow top = tally_top(&allocations->owners);
     const Owner *owner = NULL;
-    for (size_t i = 0, count = facts_count_owners(facts, CULPRIT_SHARE); i < count; i++)
+    for (size_t i = 0, count = facts_count_owners(facts, least_share); i < count; i++)
         owner = facts->owners.ranked.items[i].function == top.key ? &facts->owners.ranked.items[i] : owner;
     if (!owner || top.weight < CULPRIT_EVIDENCE * allocations->owners.total ||
         (allocations->from_allocator && top.weight < ALLOCATOR_OF_CULPRIT * owner->cost))
+        return false;
+    /* With a quiet collector, known waste such as a deep copy is the better explanation, and `main` explains nothing.
+     */
+    double wasted;
+    if (collector < COLLECTOR_SHARE && !allocations->from_allocator &&
+        (labels_has_role(facts->labels, owner->function, ROLE_ENTRY) ||
+         (owner_main_waste(owner, facts->view, WASTE_HOTSPOT, &wasted) && 2 * wasted > owner->cost)))
         return false;
     double part = top.weight / allocations->owners.total;
     Candidate *candidate = candidates_add(candidates, owner, "Allocation pressure");
@@ -117,7 +127,7 @@ static bool blame_culprit(const Facts *facts, const Allocations *allocations, do
     prose_add(&finding->message, "allocates heavily");
     Buffer *evidence = finding_add_detail(finding, "Evidence");
     prose_printf(evidence, "it causes %s %s.", quantity_percent(part).text, allocations->source);
-    if (collector > 0)
+    if (collector >= ALLOCATOR_SHOWN)
         prose_printf(evidence, " The collector takes %s.", quantity_percent(collector).text);
     finding_add_number(finding, "allocation_share", part);
     finding_add_number(finding, "collector_share", collector);
@@ -147,17 +157,27 @@ static void report_unexplained(const Facts *facts, const Allocations *allocation
         candidate_advise(candidate, facts, "record-allocations", "Record an allocation profile to see who allocates.");
 }
 
+static bool allocates_briskly(const View *allocations)
+{
+    double duration_ns = profile_duration_ns(allocations->tree.profile);
+    return !view_has_few_samples(allocations) && call_tree_unit(&allocations->tree) == UNIT_BYTES &&
+           allocations->tree.analyzed >= LEAST_BYTES_PER_NS * duration_ns;
+}
+
 static void check_time(const Facts *facts, Candidates *candidates)
 {
     double sampled = facts_share(facts, view_weigh(facts->view, look_is_collecting));
-    double duration_ns = facts_duration_ns(facts);
+    double duration_ns = profile_duration_ns(facts->tree->profile);
     /* Some profilers sample only the program, and trace the collector's pauses beside it. */
     double collector = sampled == 0 && duration_ns > 0 ? fmin(1, facts->traced->gc_pause_ns / duration_ns) : sampled;
-    if (collector < COLLECTOR_SHARE &&
+    /* Those show neither the allocator nor concurrent collection, so the allocation samples have to speak for both. */
+    bool is_unseen = sampled == 0 && facts->views[KIND_ALLOC] && allocates_briskly(facts->views[KIND_ALLOC]);
+    if (!is_unseen && collector < COLLECTOR_SHARE &&
         facts_share(facts, view_weigh(facts->view, is_managing_memory)) < WITH_ALLOCATOR_SHARE)
         return;
     Allocations allocations = find_allocations(facts);
-    if (!blame_culprit(facts, &allocations, collector, candidates) && sampled >= UNEXPLAINED_SHARE)
+    if (!blame_culprit(facts, &allocations, collector, is_unseen ? UNSEEN_CULPRIT_SHARE : CULPRIT_SHARE, candidates) &&
+        sampled >= UNEXPLAINED_SHARE)
         report_unexplained(facts, &allocations, candidates);
     tally_release(&allocations.owners);
 }
@@ -165,9 +185,10 @@ static void check_time(const Facts *facts, Candidates *candidates)
 /* Every allocation profile has a top site, so it takes most of the whole. */
 static void check_allocations(const Facts *facts, Candidates *candidates)
 {
-    bool is_slight = call_tree_unit(facts->tree) == UNIT_BYTES &&
-                     facts->tree->analyzed < LEAST_BYTES_PER_NS * facts_duration_ns(facts);
-    if (facts_count_owners(facts, CULPRIT_EVIDENCE) == 0 || (!facts->is_chosen && is_slight))
+    const View *chosen = &facts->study->view;
+    bool time_has_spoken = metric_kind_is_time(chosen->kind) && !view_has_few_samples(chosen);
+    if (facts_count_owners(facts, CULPRIT_EVIDENCE) == 0 ||
+        (!facts->is_chosen && (time_has_spoken || !allocates_briskly(facts->view))))
         return;
     const Owner *owner = &facts->owners.ranked.items[0];
     Candidate *candidate = candidates_add(candidates, owner, "Allocation pressure");
@@ -180,7 +201,10 @@ static void check_allocations(const Facts *facts, Candidates *candidates)
 
 static void check(const Facts *facts, Candidates *candidates)
 {
-    (facts->view->kind == KIND_ALLOC ? check_allocations : check_time)(facts, candidates);
+    if (facts->view->kind == KIND_ALLOC)
+        check_allocations(facts, candidates);
+    else if (facts->is_chosen)
+        check_time(facts, candidates);
 }
 
 const Analyzer GC_PRESSURE = {
@@ -189,18 +213,16 @@ const Analyzer GC_PRESSURE = {
         {
             .summary = "Collector or allocator cost, and who allocates",
             .finds = "A collector that takes 10% of the time, or 20% with the allocator, and one function with 25% of "
-                     "the cost and 60% of "
-                     "the allocation. Who allocates is taken from allocation samples, else allocator frames, else the "
-                     "sample before "
-                     "each collection. With no culprit it reports a collector from 25%. In an allocation profile, one "
-                     "function with 60%.",
+                     "the cost and 60% of the allocation. Who allocates is taken from allocation samples, else "
+                     "allocator frames, else the sample before each collection. With no culprit it reports a collector "
+                     "from 25%. In an allocation profile, one function with 60%.",
             .costs = "Each object is paid for twice: when it is made, and when it is collected or freed.",
             .example = "A formatter that rebuilds the same 400-entry table of strings for every commit.",
             .fix = "Hoist what is constant, build only what is used, size containers up front, and reuse buffers.",
             .wrong = "Whoever triggers a collection need not be who filled the heap. A heap limit that is too tight "
-                     "keeps the collector busy "
-                     "whatever the code does.",
+                     "keeps the collector busy whatever the code does.",
         },
     .cannot_check = cannot_check,
+    .cannot_rule_out = facts_need_samples,
     .check = check,
 };

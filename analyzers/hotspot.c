@@ -21,20 +21,16 @@ static const char *cannot_check(const Facts *facts)
 /* Not waiting, and not what every server does: reading the request and sending the reply. */
 static bool is_work(const Look *look)
 {
-    bool waits =
-        look->sample->state == STATE_WAITING || look_is_stalled(look) || look_is_parked(look) || look_awaits_lock(look);
-    bool serves = roles_have(look->beneath, ROLE_SOCKET) ||
-                  (roles_have(look->beneath, ROLE_REPLY) &&
-                   !(look->beneath & (ROLE_BIT(ROLE_SERIALIZATION) | ROLE_BIT(ROLE_TEMPLATES))));
-    /* `main` and a script's top level call everything, so they answer only for themselves. */
-    bool passes_through = roles_have(look->beneath, ROLE_ENTRY) && !look->context->is_self &&
-                          !look->context->beneath.waste[WASTE_HOTSPOT];
-    return !waits && !serves && !passes_through && !look->context->is_lost;
+    bool waits = look->sample->state == STATE_WAITING || look_is_stalled(look) || look_is_parked(look) ||
+                 look_awaits_lock(look) || (look_awaits_answer(look) && !look->on_cpu);
+    bool encodes = look->beneath & (ROLE_BIT(ROLE_SERIALIZATION) | ROLE_BIT(ROLE_TEMPLATES));
+    bool serves = roles_have(look->beneath, ROLE_SOCKET) || (roles_have(look->beneath, ROLE_REPLY) && !encodes);
+    return !waits && !serves && !look->context->is_lost;
 }
 
-static bool is_own_work(const Look *look)
+static bool is_user_space_work(const Look *look)
 {
-    return look->context->is_self && is_work(look);
+    return is_work(look) && !look_is_collecting(look) && !look->context->in_kernel;
 }
 
 static void name_callees(Finding *finding, const Facts *facts, const Owner *work)
@@ -119,8 +115,7 @@ static void advise(Candidate *candidate, const Facts *facts, bool is_own, size_t
 static void propose(const Facts *facts, const Owner *owner, const Owner *work, double self, Candidates *candidates)
 {
     Candidate *candidate = candidates_add(
-        candidates, roles_have(view_look(facts->view, owner->samples[0]).beneath, ROLE_ENTRY) ? work : owner,
-        "Hotspot");
+        candidates, labels_has_role(facts->labels, owner->function, ROLE_ENTRY) ? work : owner, "Hotspot");
     Finding *finding = &candidate->finding;
     owner_select(work, facts->view, NULL, &candidate->telling);
     finding->confidence = facts_confidence_in(facts, work->cost);
@@ -153,12 +148,24 @@ static void propose(const Facts *facts, const Owner *owner, const Owner *work, d
 
 static void check_owner(const Facts *facts, const Owner *owner, Candidates *candidates)
 {
+    /* `main` and a script's top level call everything, so they answer for a library only when its cost is in one place.
+     */
+    bool answers_for_libraries =
+        !labels_has_role(facts->labels, owner->function, ROLE_ENTRY) ||
+        facts_share(facts, owner_dearest_leaf(owner, facts->view, is_user_space_work).weight) >= OWN_SHARE;
     IdVector samples = {0};
-    owner_select(owner, facts->view, is_work, &samples);
-    Owner work = {owner->function, owner_weigh(owner, facts->view, is_work), samples.items, samples.count};
-    double self = owner_weigh(owner, facts->view, is_own_work);
-    if (samples.count > 0 && (facts_share(facts, work.cost) >= OWN_SHARE || facts_share(facts, self) >= SELF_SHARE))
-        propose(facts, owner, &work, self, candidates);
+    double cost = 0, self = 0;
+    for (size_t i = 0; i < owner->sample_count; i++) {
+        Look look = view_look(facts->view, owner->samples[i]);
+        if (is_work(&look) &&
+            (answers_for_libraries || look.context->is_self || look.context->beneath.waste[WASTE_HOTSPOT])) {
+            VECTOR_PUSH(&samples, owner->samples[i]);
+            cost += look.weight;
+            self += look.context->is_self ? look.weight : 0;
+        }
+    }
+    if (samples.count > 0 && (facts_share(facts, cost) >= OWN_SHARE || facts_share(facts, self) >= SELF_SHARE))
+        propose(facts, owner, &(Owner){owner->function, cost, samples.items, samples.count}, self, candidates);
     VECTOR_RELEASE(&samples);
 }
 
@@ -167,15 +174,7 @@ static void check_unowned(const Facts *facts, Candidates *candidates)
 {
     const Profile *profile = facts->study->profile;
     const Owner *nobody = &facts->owners.nobody;
-    Tally leaves = {0};
-    for (size_t i = 0; i < nobody->sample_count; i++) {
-        Look look = view_look(facts->view, nobody->samples[i]);
-        if (look.sample->stack != NONE && is_work(&look) && !look_is_collecting(&look) && !look.context->in_kernel &&
-            look.call == ROLE_NONE)
-            tally_add(&leaves, profile_function_at(profile, look.sample->stack), look.weight);
-    }
-    TallyRow top = tally_top(&leaves);
-    tally_release(&leaves);
+    TallyRow top = owner_dearest_leaf(nobody, facts->view, is_user_space_work);
     if (top.number == NONE || facts_share(facts, top.weight) < OWN_SHARE ||
         labels_behaviour(facts->labels, (FunctionId)top.key)->unresolved)
         return;
@@ -211,17 +210,15 @@ const Analyzer HOTSPOT = {
         {
             .summary = "First-party code that is dear itself or through the libraries that it calls",
             .finds = "A function of yours with 25% of the cost, counting its library calls, or 15% in itself. All its "
-                     "callers are added "
-                     "together, and recursion counts once. Waiting, reading requests and sending replies do not count, "
-                     "and a function "
-                     "is never named just because it calls many others of yours.",
+                     "callers are added together, and recursion counts once. Waiting, reading requests and sending "
+                     "replies do not count, and a function is never named just because it calls many others of yours.",
             .costs = "It is where the processor's time goes, so it is where a change can gain the most.",
             .example = "A lookup that scans a list of 420 tenants for each request.",
             .fix = "Use a better algorithm or data structure, keep results, or call it less.",
             .wrong = "The work may be what the program is for: a program of few functions always has a dear one. "
-                     "Inlined code and built-ins "
-                     "with no frame show as their caller's self time.",
+                     "Inlined code and built-ins with no frame show as their caller's self time.",
         },
     .cannot_check = cannot_check,
+    .cannot_rule_out = facts_need_samples,
     .check = check,
 };

@@ -32,10 +32,7 @@ static bool is_starved(const Look *look)
 
 static const char *cannot_check(const Facts *facts)
 {
-    MetricKind kind = facts->view->kind;
-    /* A CPU profile shows spinning, but cannot rule out waiting. */
-    bool spins = kind == KIND_CPU && facts_share(facts, view_weigh(facts->view, look_awaits_lock)) >= LEAST_SHARE;
-    return kind == KIND_WALL || kind == KIND_LOCK || spins ? NULL : "needs a wall-time or lock profile";
+    return facts->view->kind == KIND_LOCK ? NULL : facts_need_time(facts);
 }
 
 static bool is_much(const Facts *facts, double waiting)
@@ -171,9 +168,8 @@ const Analyzer LOCK_CONTENTION = {
         {
             .summary = "Waiting for a mutex, a pool or the interpreter lock",
             .finds = "Waiting or spinning that is 10% of the profile: on a lock under one function, or for a pooled "
-                     "connection under any. "
-                     "Also requests that wait over half their time for the interpreter lock; then it blames the "
-                     "function that runs meanwhile.",
+                     "connection under any. Also requests that wait over half their time for the interpreter lock; "
+                     "then it blames the function that runs meanwhile.",
             .costs =
                 "Threads take turns, so more threads or cores add nothing, and every wait adds to a response time.",
             .example = "A rate book that holds its mutex while it calls the carrier.",
@@ -183,5 +179,6 @@ const Analyzer LOCK_CONTENTION = {
                      "and then those are the cause.",
         },
     .cannot_check = cannot_check,
+    .cannot_rule_out = facts_need_waits,
     .check = check,
 };

@@ -39,8 +39,7 @@ const Analyzer LOW_SAMPLES = {
         {
             .summary = "Too few samples to believe",
             .finds = "Fewer than 100 samples of work, or 20 of allocation. Other findings are then withheld, unless "
-                     "they rest on markers, on "
-                     "another metric or on an overwhelming share.",
+                     "they rest on markers, on another metric or on an overwhelming share.",
             .costs = "A share p of n samples is off by up to 2 sqrt(p(1-p)/n): 20% of 100 samples is anything from 12 "
                      "to 28%.",
             .example = "One second recorded at 20 Hz.",

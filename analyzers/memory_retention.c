@@ -64,5 +64,6 @@ const Analyzer MEMORY_RETENTION = {
                      "not who holds.",
         },
     .cannot_check = cannot_check,
+    .cannot_rule_out = facts_need_samples,
     .check = check,
 };

@@ -5,7 +5,7 @@ static const double LEAST_EXPLAINED = 0.25;
 static const char *cannot_check(const Facts *facts)
 {
     if (!facts->is_chosen || facts_need_time(facts) || call_tree_unit(facts->tree) != UNIT_NANOSECONDS)
-        return "needs a profile in units of time";
+        return "needs CPU time in seconds";
     return facts->traffic.requests > 0 && facts->traffic.latency_ns > 0 ? NULL : "needs --requests and --latency";
 }
 

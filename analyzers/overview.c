@@ -13,7 +13,12 @@ static const double SAME_BRANCH = 0.95;
 
 static bool is_own_code(const Look *look)
 {
-    return look->place.owner != NONE && (look->context->is_self || !roles_have(look->beneath, ROLE_ENTRY));
+    return look->place.owner != NONE;
+}
+
+static bool is_in_kernel(const Look *look)
+{
+    return look->context->in_kernel;
 }
 
 bool overview_finds_own_code(const View *view)
@@ -73,22 +78,39 @@ static int compare_by_total(const void *left, const void *right)
     return a->total != b->total ? compare_numbers(b->total, a->total) : compare_numbers(b->function, a->function);
 }
 
-static void list_branches(Overview *overview, const Facts *facts, const Cost *costs)
+/* By FunctionId: whether it could head a branch. Middleware and a server's script cannot: they only pass requests on.
+ */
+static bool *find_branch_heads(const Facts *facts)
 {
     const Profile *profile = facts->study->profile;
-    double *own = memory_zeroed(profile->functions.count, sizeof *own);
-    for (SampleId id = 0; id < view_sample_count(facts->view); id++) {
-        Look look = view_look(facts->view, id);
-        if (look.place.site != NONE)
-            own[profile_function_at(profile, look.place.site)] += look.weight;
-    }
+    const Places *places = facts->view->places;
+    bool *heads = memory_alloc(profile->functions.count, sizeof *heads);
     for (FunctionId id = 0; id < profile->functions.count; id++) {
-        double share = facts_share(facts, costs[id].total);
-        RoleSet passing = ROLE_BIT(ROLE_ENTRY) | ROLE_BIT(ROLE_CLOSURE) | ROLE_BIT(ROLE_CALLBACK);
-        if (share >= LEAST_BRANCH && share < TRUNK && labels_first_party(facts->labels, id) &&
-            2 * own[id] < costs[id].total && !(labels_behaviour(facts->labels, id)->roles & passing))
-            VECTOR_PUSH(&overview->branches, (OverviewRow){id, costs[id].self, own[id], costs[id].total});
+        const Behaviour *behaviour = labels_behaviour(facts->labels, id);
+        heads[id] = behaviour->first_party && !behaviour->unresolved &&
+                    !(behaviour->roles & (ROLE_BIT(ROLE_ENTRY) | ROLE_BIT(ROLE_CLOSURE) | ROLE_BIT(ROLE_CALLBACK)));
     }
+    for (StackId stack = 0; facts->view->is_server && stack < profile_stack_count(profile); stack++) {
+        FunctionId above =
+            places_context(places, stack)->hands_on ? places_at(places, profile_caller(profile, stack)).owner : NONE;
+        if (above != NONE)
+            heads[above] = false;
+    }
+    return heads;
+}
+
+static void list_branches(Overview *overview, const Facts *facts, const Cost *costs)
+{
+    bool *heads = find_branch_heads(facts);
+    double rest = facts->owners.nobody.cost;
+    for (size_t i = 0; i < facts->owners.ranked.count; i++) {
+        const Owner *owner = &facts->owners.ranked.items[i];
+        heads[owner->function] &= 2 * owner->cost < costs[owner->function].total;
+        rest += owner->cost;
+    }
+    for (FunctionId id = 0; id < facts->study->profile->functions.count; id++)
+        if (heads[id] && facts_share(facts, costs[id].total) >= LEAST_BRANCH && costs[id].total < TRUNK * rest)
+            VECTOR_PUSH(&overview->branches, (OverviewRow){.function = id, .total = costs[id].total});
     VECTOR_SORT(&overview->branches, compare_by_total);
     size_t kept = 0;
     for (size_t i = 0; i < overview->branches.count; i++) {
@@ -99,14 +121,28 @@ static void list_branches(Overview *overview, const Facts *facts, const Cost *co
             overview->branches.items[kept++] = row;
     }
     overview->branches.count = kept;
-    memory_free(own);
+    memory_free(heads);
+}
+
+/* By FunctionId, of the samples that no finding claimed. */
+static Cost *unclaimed_costs(const Facts *facts)
+{
+    CallTree rest = *facts->tree;
+    rest.weights = memory_zeroed(view_sample_count(facts->view), sizeof *rest.weights);
+    for (size_t i = 0; i < facts->owners.sample_count; i++)
+        rest.weights[facts->owners.samples[i]] = facts->tree->weights[facts->owners.samples[i]];
+    /* So that totals which a file gave for the whole are not applied to a part. */
+    rest.whole = facts->has_findings ? 0 : rest.whole;
+    Cost *stack_costs = call_tree_stack_costs(&rest), *costs = call_tree_function_costs(&rest, stack_costs);
+    memory_free(stack_costs);
+    memory_free(rest.weights);
+    return costs;
 }
 
 void overview_init(Overview *overview, const Facts *facts)
 {
     *overview = (Overview){.has_own_code = overview_finds_own_code(facts->view), .requests = facts->traced->requests};
-    Cost *stack_costs = call_tree_stack_costs(facts->tree), *costs = call_tree_function_costs(facts->tree, stack_costs);
-    memory_free(stack_costs);
+    Cost *costs = unclaimed_costs(facts);
     if (overview->has_own_code) {
         list_owners(overview, facts, costs);
         list_branches(overview, facts, costs);
@@ -114,6 +150,7 @@ void overview_init(Overview *overview, const Facts *facts)
         list_leaves(overview, facts, costs);
     }
     list_categories(overview, facts->view);
+    overview->kernel = view_weigh(facts->view, is_in_kernel);
     memory_free(costs);
 }
 

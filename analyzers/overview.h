@@ -4,10 +4,11 @@
 
 #include "analyzers/analyzer.h"
 
+/* Without what findings claimed. */
 typedef struct {
     FunctionId function;
     double self;  /* in the function itself */
-    double own;   /* that and its library calls, less what findings claimed */
+    double own;   /* that and its library calls */
     double total; /* everything beneath it */
 } OverviewRow;
 
@@ -21,13 +22,14 @@ typedef struct {
     VECTOR(OverviewRow) owners;   /* the dearest first-party functions; or, if there are none, any functions by self */
     VECTOR(OverviewRow) branches; /* wide first-party functions whose cost is spread over their first-party callees */
     VECTOR(CategoryCost) categories; /* of the whole view, dearest first */
+    double kernel;                   /* the part of all that which is in the kernel */
     size_t requests;                 /* 0 if no markers counted them */
 } Overview;
 
 void overview_init(Overview *overview, const Facts *facts);
 void overview_release(Overview *overview);
 
-/* Whether first-party code, other than a script's top level, owns a noticeable part of the view. */
+/* Whether first-party code owns a noticeable part of the view. */
 bool overview_finds_own_code(const View *view);
 
 #endif

@@ -1,7 +1,5 @@
 #include "analyzers/owners.h"
 
-#include "analyzers/tally.h"
-
 static int compare_owners(const void *left, const void *right)
 {
     const Owner *a = left, *b = right;
@@ -35,6 +33,7 @@ void owners_init(Owners *owners, const View *view, const bool *skipped, const St
         if (slots[id] != NONE)
             owners->samples[next[slots[id]]++] = id;
     owners->nobody = all[0];
+    owners->sample_count = start;
     VECTOR_SORT(&owners->ranked, compare_owners);
     memory_free(next);
     memory_free(all);
@@ -65,6 +64,19 @@ void owner_select(const Owner *owner, const View *view, LookTest *test, IdVector
         if (!test || test(&look))
             VECTOR_PUSH(samples, owner->samples[i]);
     }
+}
+
+TallyRow owner_dearest_leaf(const Owner *owner, const View *view, LookTest *test)
+{
+    Tally leaves = {0};
+    for (size_t i = 0; i < owner->sample_count; i++) {
+        Look look = view_look(view, owner->samples[i]);
+        if (look.sample->stack != NONE && (!test || test(&look)))
+            tally_add(&leaves, profile_function_at(view->tree.profile, look.sample->stack), look.weight);
+    }
+    TallyRow top = tally_top(&leaves);
+    tally_release(&leaves);
+    return top;
 }
 
 const Waste *owner_main_waste(const Owner *owner, const View *view, WasteKind kind, double *cost)

@@ -3,6 +3,7 @@
 #ifndef ANALYZERS_OWNERS_H
 #define ANALYZERS_OWNERS_H
 
+#include "analyzers/tally.h"
 #include "analyzers/view.h"
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
 typedef struct {
     VECTOR(Owner) ranked; /* dearest first */
     Owner nobody;
-    SampleId *samples; /* that the owners point into */
+    SampleId *samples; /* all of them, which the owners point into */
+    size_t sample_count;
 } Owners;
 
 /* `skipped` flags samples to leave out, and `sites` overrides each sample's site. Both are by SampleId, and may be
@@ -27,6 +29,9 @@ void owners_release(Owners *owners);
 double owner_weigh(const Owner *owner, const View *view, LookTest *test);
 /* Appends those samples; all of them if the test is NULL. */
 void owner_select(const Owner *owner, const View *view, LookTest *test, IdVector *samples);
+
+/* The function with the most self time among the samples that pass the test, which may be NULL. */
+TallyRow owner_dearest_leaf(const Owner *owner, const View *view, LookTest *test);
 
 /* The waste rule of that kind that covers the most of the owner's cost, and that cost; NULL if there is none. */
 const Waste *owner_main_waste(const Owner *owner, const View *view, WasteKind kind, double *cost);

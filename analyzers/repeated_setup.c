@@ -101,16 +101,16 @@ const Analyzer REPEATED_SETUP = {
     .text =
         {
             .summary = "Work redone on every call that could be done once: compiling, reflection, connecting",
-            .finds = "Frames that the rule packs know as set-up, costing 5% of the profile and 30% of the function "
-                     "that causes them. "
-                     "Start-up does not count, nor set-up that is over in the first quarter of the recording.",
+            .finds =
+                "Frames that the rule packs know as set-up, costing 5% of the profile and 30% of the function that "
+                "causes them. Start-up does not count, nor set-up that is over in the first quarter of the recording.",
             .costs = "Compiling a pattern, parsing a template or opening a connection costs far more than using one.",
             .example = "A validator that compiles the same regular expression for each address.",
             .fix = "Build it once, in a constant, a memoised value or a pool, and reuse it.",
             .wrong = "The input may differ each time, as a user's own pattern does; then cache by input. A recording "
-                     "of a cold process "
-                     "shows first uses, which happen only once.",
+                     "of a cold process shows first uses, which happen only once.",
         },
     .cannot_check = cannot_check,
+    .cannot_rule_out = facts_need_samples,
     .check = check,
 };

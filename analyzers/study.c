@@ -36,6 +36,11 @@ void study_list_release(StudyList *studies)
 Shown study_name(const Study *study, FunctionId function)
 {
     Slice name = profile_function_name(study->profile, function);
+    /* An import path: "example.com/shop/internal/cart.(*Cart).Total" is "cart.(*Cart).Total". */
+    if (study->labels.functions[function].runtime == RUNTIME_GO && labels_first_party(&study->labels, function)) {
+        Slice path = slice_head(name, slice_find_byte(name, '['));
+        name = slice_from(name, path.size - slice_base_name(path).size);
+    }
     if (name.size <= LONG_NAME)
         return shown(name.size ? name : slice_of("(unnamed)"));
     Buffer stable = {0};

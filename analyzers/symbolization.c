@@ -90,10 +90,8 @@ const Analyzer SYMBOLIZATION = {
         {
             .summary = "Unknown frames, lost or truncated stacks, with the cure for this runtime",
             .finds = "20% of samples in unnamed code of the program's own or of a JIT; 30% with native stacks of only "
-                     "a frame or two; or 20% cut "
-                     "off before they reach first-party code. From 50% the verdict is inconclusive. Unnamed frames "
-                     "inside shared "
-                     "libraries and the kernel do not count.",
+                     "a frame or two; or 20% cut off before they reach first-party code. From 50% the verdict is "
+                     "inconclusive. Unnamed frames inside shared libraries and the kernel do not count.",
             .costs = "Cost that has no name or no caller cannot be blamed, and makes a profile look flat.",
             .example = "A stripped binary, or one built without frame pointers.",
             .fix =

@@ -75,17 +75,18 @@ static bool is_wait(const Look *look)
            look_awaits_answer(look);
 }
 
-static MetricKind infer_kind(const View *view)
+static void infer_kind(View *view)
 {
     MetricType type = view->tree.metric->type;
-    if (!type.kind_guessed || !metric_kind_is_time(type.kind))
-        return type.kind;
     /* Profilers that see into the kernel sample the processor. */
     bool sees_kernel = false;
     for (size_t i = 0; i < view->places->contexts.contexts.count; i++)
         sees_kernel |= view->places->contexts.contexts.items[i].in_kernel;
-    double waits = call_tree_share(&view->tree, view_weigh(view, is_wait));
-    return waits >= WALL_TIME_WAITS && !sees_kernel ? KIND_WALL : type.kind;
+    view->kind = type.kind;
+    view->is_cpu = type.kind == KIND_CPU && (!type.kind_guessed || sees_kernel);
+    if (type.kind == KIND_CPU && !view->is_cpu &&
+        call_tree_share(&view->tree, view_weigh(view, is_wait)) >= WALL_TIME_WAITS)
+        view->kind = KIND_WALL;
 }
 
 static bool is_idle(const View *view, const Look *look)
@@ -109,6 +110,22 @@ typedef struct {
     SampleId heaviest_sample;
 } ThreadTally;
 
+static bool could_be_idle_loop(const View *view, SampleId id)
+{
+    Look look = view_look(view, id);
+    bool known_running = view->tree.profile->runs.items[0].has_states && look.sample->state == STATE_RUNNING;
+    return !look_in_request(&look) && !known_running && !look_awaits_lock(&look);
+}
+
+/* Where threads are merged, a library's stack that lasts for the whole recording is such a thread too. */
+static void flag_lasting_stacks(const View *view, bool *flagged)
+{
+    double duration_ns = profile_duration_ns(view->tree.profile);
+    for (SampleId id = 0; duration_ns > 0 && id < view_sample_count(view); id++)
+        flagged[id] |= view->tree.weights[id] > IDLE_LOOP_SHARE * duration_ns &&
+                       view_look(view, id).place.owner == NONE && could_be_idle_loop(view, id);
+}
+
 static void flag_idle_loops(const View *view, bool *flagged)
 {
     const Profile *profile = view->tree.profile;
@@ -120,11 +137,8 @@ static void flag_idle_loops(const View *view, bool *flagged)
             *thread = (ThreadTally){thread->weight, view->tree.weights[id], id};
     }
     for (ThreadId id = 0; id < profile->threads.count; id++) {
-        if (threads[id].heaviest <= IDLE_LOOP_SHARE * threads[id].weight || threads[id].heaviest <= 0)
-            continue;
-        Look look = view_look(view, threads[id].heaviest_sample);
-        bool known_running = profile->runs.items[0].has_states && look.sample->state == STATE_RUNNING;
-        flagged[threads[id].heaviest_sample] |= !look_in_request(&look) && !known_running && !look_awaits_lock(&look);
+        if (threads[id].heaviest > 0 && threads[id].heaviest > IDLE_LOOP_SHARE * threads[id].weight)
+            flagged[threads[id].heaviest_sample] |= could_be_idle_loop(view, threads[id].heaviest_sample);
     }
     memory_free(threads);
 }
@@ -136,9 +150,10 @@ static double set_aside_idle(View *view)
         Look look = view_look(view, id);
         flagged[id] = is_idle(view, &look);
     }
-    MetricType type = view->tree.metric->type;
-    if (view->is_server && (view->kind == KIND_WALL || (type.kind_guessed && metric_kind_is_time(type.kind))))
+    if (view->is_server && metric_kind_is_time(view->kind) && !view->is_cpu)
         flag_idle_loops(view, flagged);
+    if (view->is_server && view->kind == KIND_WALL && call_tree_unit(&view->tree) == UNIT_NANOSECONDS)
+        flag_lasting_stacks(view, flagged);
     double weight = call_tree_set_aside(&view->tree, flagged);
     memory_free(flagged);
     return weight;
@@ -174,7 +189,7 @@ bool view_init(View *view, const Places *places, Measure measure, const Filter *
     *view = (View){.places = places};
     if (!call_tree_init(&view->tree, places->profile, measure, filter, error))
         return false;
-    view->kind = infer_kind(view);
+    infer_kind(view);
     view->is_server = view_weigh(view, look_in_request) != 0;
     if (!keep_all) {
         view->idle = set_aside_idle(view);

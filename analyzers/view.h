@@ -11,6 +11,7 @@ typedef struct {
     const Places *places;
     MetricKind kind; /* the metric's; where the file does not say, inferred from what the stacks are doing */
     bool is_server;  /* some of its samples are in requests */
+    bool is_cpu;     /* the file says that it measures the processor, or shows the kernel */
     double idle, start_up, profiler; /* the weights set aside */
 } View;
 
@@ -22,6 +23,7 @@ typedef struct {
     RoleSet beneath; /* the roles beneath its owner */
     Role call;       /* the outermost call beneath its owner, or ROLE_NONE */
     double weight;
+    bool on_cpu; /* the file says that this is processor time, so even a frame that waits was working */
 } Look;
 
 typedef bool LookTest(const Look *look);
@@ -44,7 +46,8 @@ static inline Look view_look(const View *view, SampleId id)
                   places_at(view->places, sample->stack),
                   context->beneath.roles,
                   (Role)context->beneath.call,
-                  view->tree.weights[id]};
+                  view->tree.weights[id],
+                  view->is_cpu};
 }
 
 /* The weight of the view's samples that pass the test. */

@@ -1,16 +1,5 @@
 #include "analyzers/analyzer.h"
 
-static const char *cannot_check(const Facts *facts)
-{
-    if (facts->view->kind == KIND_WALL)
-        return NULL;
-    /* An embedded database works on the processor, so a CPU profile does show its slow queries. */
-    for (size_t i = 0; i < facts->calls.sites.count; i++)
-        if (facts->calls.sites.items[i].pattern == CALLS_FEW_SLOW)
-            return NULL;
-    return "needs a wall-time profile";
-}
-
 static void describe(Candidate *candidate, const CallSite *site)
 {
     Buffer *message = &candidate->finding.message;
@@ -58,8 +47,7 @@ const Analyzer WIDE_SQL = {
         {
             .summary = "One slow query, or one slow call to a search engine or other data store",
             .finds = "A function that waits for a store 100 ms at a time, or 25 ms at a time for a quarter of the "
-                     "profile. Markers time "
-                     "the call. Without them, the function must do almost nothing but wait.",
+                     "profile. Markers time the call. Without them, the function must do almost nothing but wait.",
             .costs = "The request stands still until the store answers, and holds a connection meanwhile.",
             .example = "A sidebar that runs a full search only to learn whether anything matches.",
             .fix = "Ask first whether the answer is needed, and needed now. Then read the plan, add an index, ask for "
@@ -67,6 +55,7 @@ const Analyzer WIDE_SQL = {
             .wrong = "In merged stacks, many small queries over a slow network look the same. A store that is "
                      "overloaded makes every query slow.",
         },
-    .cannot_check = cannot_check,
+    .cannot_check = facts_need_time,
+    .cannot_rule_out = facts_need_waits,
     .check = check,
 };

@@ -208,6 +208,17 @@ StringId profile_marker_field(const Profile *profile, const Marker *marker, Stri
     return NO_STRING;
 }
 
+double profile_duration_ns(const Profile *profile)
+{
+    double duration_ns = 0;
+    for (RunId run = 0; run < profile->runs.count; run++) {
+        if (!(profile->runs.items[run].duration_ns > 0))
+            return 0;
+        duration_ns += profile->runs.items[run].duration_ns;
+    }
+    return duration_ns;
+}
+
 const char *unit_name(Unit unit)
 {
     static const char *const NAMES[] = {"count", "nanoseconds", "bytes"};

@@ -249,6 +249,9 @@ static inline Slice profile_function_file(const Profile *profile, FunctionId fun
 /* The value of one of a marker's fields; NO_STRING if it has none. */
 StringId profile_marker_field(const Profile *profile, const Marker *marker, StringId key);
 
+/* Summed over the runs; 0 if any is not known. */
+double profile_duration_ns(const Profile *profile);
+
 /* The run that a reader is filling. */
 static inline Run *profile_current_run(Profile *profile)
 {

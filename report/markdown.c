@@ -62,6 +62,18 @@ static void write_verify(Page *page, const Finding *finding)
     buffer_release(&command);
 }
 
+/* A note about the runtime holds for every finding, and is worth its tokens once. */
+static bool was_said(const Page *page, size_t index, const Detail *detail)
+{
+    for (size_t i = 0; i < index && strcmp(detail->label, "Note") == 0; i++) {
+        const Finding *earlier = &page->diagnosis->findings.items[i];
+        for (size_t j = 0; j < earlier->details.count; j++)
+            if (slice_equal(buffer_slice(&earlier->details.items[j].prose), buffer_slice(&detail->prose)))
+                return true;
+    }
+    return false;
+}
+
 static void write_finding(Page *page, size_t index)
 {
     const Finding *finding = &page->diagnosis->findings.items[index];
@@ -74,6 +86,8 @@ static void write_finding(Page *page, size_t index)
     markup_flush(page->out, "\n", prose, "");
     buffer_add_text(page->out, "\n\n");
     for (size_t i = 0; page->level < NO_EVIDENCE && i < finding->details.count; i++) {
+        if (was_said(page, index, &finding->details.items[i]))
+            continue;
         prose_printf(prose, "%s: ", finding->details.items[i].label);
         buffer_add(prose, buffer_slice(&finding->details.items[i].prose));
         markup_flush(page->out, "- ", prose, "\n");
@@ -112,7 +126,7 @@ static void write_overview(Page *page, size_t section)
 {
     const Study *study = page->diagnosis->studies->items[section];
     const Overview *overview = &page->diagnosis->overviews.items[section];
-    if (study->view.tree.analyzed == 0)
+    if (overview->owners.count == 0 && overview->categories.count <= 1)
         return;
     bool has_faults = false;
     for (size_t i = 0; i < page->diagnosis->findings.count; i++)

@@ -2,7 +2,7 @@
 
 enum { MOST_PATH_FUNCTIONS = 4, MOST_CATEGORIES = 7 };
 
-static const double LEAST_SET_ASIDE = 0.005;
+static const double LEAST_SET_ASIDE = 0.005, NOTABLE_KERNEL = 0.1;
 
 void say_files(const StudyList *studies, Buffer *prose)
 {
@@ -56,7 +56,7 @@ void say_profile(const Study *study, size_t requests, Buffer *prose)
                      is_samples ? " samples" : "");
     if (type.counts != COUNTS_UNKNOWN && (study->view.kind != KIND_OTHER || tree->samples != tree->analyzed))
         prose_printf(prose, ", %s%s", type.counts == COUNTS_EXACT ? "" : "about ",
-                     quantity_counted(tree->samples, "sample").text);
+                     quantity_counted(tree->samples, study->view.kind == KIND_LOCK ? "wait" : "sample").text);
     if (requests > 0)
         prose_printf(prose, ", %s", quantity_counted((double)requests, "request").text);
     prose_add(prose, ".");
@@ -132,7 +132,7 @@ void say_path(const Finding *finding, Buffer *prose)
 {
     const Location *steps = finding->path.items;
     size_t own[MOST_PATH_FUNCTIONS], own_count = 0; /* innermost first */
-    for (size_t i = finding->path.count; i-- > 0 && own_count < MOST_PATH_FUNCTIONS;) {
+    for (size_t i = finding->path.count; i-- > finding->path_start && own_count < MOST_PATH_FUNCTIONS;) {
         bool repeats = false;
         for (size_t j = 0; j < own_count; j++)
             repeats |= steps[own[j]].function == steps[i].function;
@@ -152,6 +152,9 @@ void say_categories(const Study *study, const Overview *overview, Buffer *prose)
     for (size_t i = 0; i < overview->categories.count && i < MOST_CATEGORIES; i++)
         prose_printf(prose, "%s%s %s", i ? ", " : "", overview->categories.items[i].name,
                      quantity_share(&study->view.tree, overview->categories.items[i].cost).text);
+    if (call_tree_share(&study->view.tree, overview->kernel) >= NOTABLE_KERNEL)
+        prose_printf(prose, "; %s of it all is in the kernel",
+                     quantity_share(&study->view.tree, overview->kernel).text);
 }
 
 void say_branches(const Study *study, const Overview *overview, Buffer *prose)

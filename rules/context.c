@@ -53,21 +53,34 @@ static Activity nest(Activity outer, const Activity *inner)
     return outer;
 }
 
+/* Folded text does not mark the kernel's frames, but whatever its entry points call is the kernel too. */
+static bool is_kernel(const Context *caller, const Behaviour *callee)
+{
+    return callee->kernel || roles_have(callee->roles, ROLE_KERNEL) ||
+           (roles_have(caller->stack, ROLE_KERNEL) && callee->native && !callee->has_module);
+}
+
+static void follow_unwinding(Context *next, const Context *caller, const Behaviour *callee)
+{
+    next->user_depth = (uint8_t)(caller->user_depth + (!next->in_kernel && caller->user_depth <= SHALLOW_DEPTH));
+    next->has_module = caller->has_module || (callee->has_module && !next->in_kernel);
+    bool loses = callee->unresolved && !next->in_kernel && (callee->jit || callee->first_party);
+    /* An unnamed frame with no module, above named ones, is only where the unwinder gave up. */
+    bool stays_lost = caller->is_lost && !next->owns && !next->hands_on &&
+                      (caller->lost_in_jit || caller->has_module || next->in_kernel);
+    next->is_lost = loses || stays_lost;
+    next->lost_in_jit = loses ? callee->jit : stays_lost && caller->lost_in_jit;
+}
+
 static Context step(const Context *caller, const Behaviour *callee)
 {
     Activity passing = activity_of(callee, caller->stack, false), ending = activity_of(callee, caller->stack, true);
-    Context next = {.stack = caller->stack | passing.roles, .in_kernel = callee->kernel};
-    next.user_depth = (uint8_t)(caller->user_depth + (!callee->kernel && caller->user_depth <= SHALLOW_DEPTH));
+    Context next = {.stack = caller->stack | passing.roles, .in_kernel = is_kernel(caller, callee)};
     /* A function of the user's that a rule calls a query or set-up is treated as the library that it stands for. */
-    next.owns = callee->first_party && !callee->unresolved && passing.call == ROLE_NONE && !passing.waste[WASTE_SETUP];
+    next.owns = callee->first_party && !callee->unresolved && next.in_kernel == callee->kernel &&
+                passing.call == ROLE_NONE && !passing.waste[WASTE_SETUP];
     next.hands_on = !next.owns && (passing.roles & HANDING_ON);
-    next.has_module = caller->has_module || (callee->has_module && !callee->kernel);
-    /* An unnamed frame with no module, above named ones, is only where the unwinder gave up. */
-    bool loses = callee->unresolved && !callee->kernel && (callee->jit || callee->first_party);
-    bool stays_lost = caller->is_lost && !next.owns && !next.hands_on &&
-                      (caller->lost_in_jit || caller->has_module || callee->kernel);
-    next.is_lost = loses || stays_lost;
-    next.lost_in_jit = loses ? callee->jit : stays_lost && caller->lost_in_jit;
+    follow_unwinding(&next, caller, callee);
     if (roles_have(passing.roles, ROLE_JOB))
         next.stack |= ROLE_BIT(ROLE_DISPATCH);
     if (passing.roles & HANDING_ON)
@@ -80,10 +93,10 @@ static Context step(const Context *caller, const Behaviour *callee)
         return next;
     }
     /* Native or kernel code beneath a leaf is still that leaf at work. */
-    bool is_inside_leaf = callee->kernel || callee->native || roles_have(passing.roles, ROLE_BUILTIN);
+    bool is_inside_leaf = next.in_kernel || callee->native || roles_have(passing.roles, ROLE_BUILTIN);
     next.passing = nest(caller->passing, &passing);
     next.beneath = nest(is_inside_leaf ? caller->beneath : caller->passing, &ending);
-    next.is_self = caller->is_self && (callee->kernel || roles_have(ending.roles, ROLE_BUILTIN));
+    next.is_self = caller->is_self && (next.in_kernel || roles_have(ending.roles, ROLE_BUILTIN));
     return next;
 }
 

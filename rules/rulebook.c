@@ -25,7 +25,8 @@ Pack *rulebook_built_in(Rulebook *book, Runtime runtime)
         Error error = {0};
         buffer_printf(&name, "%s.json", runtime == RUNTIME_ANY ? "runtimes" : RUNTIME_NAMES[runtime]);
         book->built_in[runtime] = pack_new(embedded_find(BUILT_IN_PACKS, buffer_text(&name)), &error);
-        assert(book->built_in[runtime] && "tests/rules/test_packs.c says what is wrong with a built-in pack");
+        /* If this fails, "flamelint --rules" on the pack's file says why. */
+        assert(book->built_in[runtime]);
         buffer_release(&name);
     }
     return book->built_in[runtime];

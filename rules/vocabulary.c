@@ -35,6 +35,7 @@ const char *const ROLE_NAMES[ROLE_COUNT] = {
     [ROLE_CLOSURE] = "closure",
     [ROLE_CALLBACK] = "callback",
     [ROLE_BUILTIN] = "builtin",
+    [ROLE_KERNEL] = "kernel",
     [ROLE_SERIALIZATION] = "serialization",
     [ROLE_LOGGING] = "logging",
     [ROLE_TEMPLATES] = "templates",

@@ -44,6 +44,7 @@ typedef enum {
     ROLE_CLOSURE,
     ROLE_CALLBACK,
     ROLE_BUILTIN,
+    ROLE_KERNEL,
     /* Categories. */
     ROLE_SERIALIZATION,
     ROLE_LOGGING,
