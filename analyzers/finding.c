@@ -16,6 +16,7 @@ void finding_release(Finding *finding)
     buffer_release(&finding->id);
     buffer_release(&finding->message);
     buffer_release(&finding->advice);
+    excerpt_release(&finding->source);
     buffer_release(&finding->subject);
     VECTOR_RELEASE(&finding->details);
     VECTOR_RELEASE(&finding->evidence);
@@ -92,6 +93,20 @@ void location_describe(const Location *location, Buffer *prose)
         prose_printf(prose, " (`%s:%" PRIu32 "`)", shown(location->file).text, location->line);
     else if (location->file.size)
         prose_printf(prose, " (`%s`)", shown(location->file).text);
+}
+
+void location_quote(const Location *location, Checkout *checkout, Excerpt *excerpt)
+{
+    /* A library's utils.py is not the checkout's. */
+    if (location->first_party)
+        checkout_quote(checkout, location->file, location->name, location->line, excerpt);
+}
+
+void findings_quote(Findings *findings, Checkout *checkout)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].has_blame)
+            location_quote(&findings->items[i].blame, checkout, &findings->items[i].source);
 }
 
 FindingCost finding_cost_of(const View *view, double value)

@@ -4,6 +4,7 @@
 #define ANALYZERS_FINDING_H
 
 #include "analyzers/study.h"
+#include "base/checkout.h"
 
 typedef enum { CONFIDENCE_LOW, CONFIDENCE_MEDIUM, CONFIDENCE_HIGH, CONFIDENCE_COUNT } Confidence;
 
@@ -64,6 +65,7 @@ typedef struct {
     FindingCost cost;
     bool has_blame;
     Location blame;
+    Excerpt source;        /* around the blamed line; empty without --source-root */
     VECTOR(Location) path; /* from the outermost frame to the costly one */
     size_t path_start;     /* its first step within the request; the steps before are the server */
     size_t section;        /* which study it is about */
@@ -91,6 +93,10 @@ void finding_identify(Finding *finding, const Study *study, Slice pattern, const
 Location location_of(const Study *study, FunctionId function, uint32_t line);
 /* "`Cart#total` (`app/cart.rb:12`)" */
 void location_describe(const Location *location, Buffer *prose);
+/* Leaves the excerpt empty unless the code is first-party, and its line is in the checkout. */
+void location_quote(const Location *location, Checkout *checkout, Excerpt *excerpt);
+/* Fills in the source of each finding that blames a line. */
+void findings_quote(Findings *findings, Checkout *checkout);
 
 FindingCost finding_cost_of(const View *view, double value);
 

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t request;   /* a number that differs between requests */
     uint64_t variation; /* its text and arguments; 0 if not known */
     StackId site;
+    StackId stack; /* of the sample that gave the site */
 } Call;
 
 typedef struct {
@@ -31,11 +32,13 @@ typedef struct {
     Slice text;
     double votes, most_votes;
     StackId site, last_site; /* the winner's, and that of the latest call that was placed */
+    StackId last_stack;      /* of the latest call that was sampled at its site */
 } Shape;
 
 typedef struct {
     const View *view;
     const StackId *sites;
+    const bool *kept_stacks; /* NULL for all */
     TracedCalls *result;
     KeyTable names, texts; /* marker names, and kinds with texts */
     VECTOR(MarkerMeaning) meanings;
@@ -74,7 +77,7 @@ static uint32_t shape_of(Tracing *tracing, Role kind, StringId name, StringId te
     (kind == ROLE_SQL ? query_shape_of_sql : query_shape_of_key)(profile_string(tracing->view->tree.profile, text),
                                                                  scratch);
     StringTable *kept = &tracing->result->shapes;
-    Shape shape = {kind, string_table_get(kept, string_table_add(kept, buffer_slice(scratch))), 0, 0, NONE, NONE};
+    Shape shape = {kind, string_table_get(kept, string_table_add(kept, buffer_slice(scratch))), 0, 0, NONE, NONE, NONE};
     for (size_t i = 0; i < scratch->size; i++)
         scratch->data[i] = (char)tolower((unsigned char)scratch->data[i]);
     buffer_printf(scratch, "\n%u", name);
@@ -103,10 +106,11 @@ static size_t first_span_after(const Metric *metric, TrackId track, int64_t time
 }
 
 /* The site of the sample in a call that overlaps the marker the longest; NONE if there is none. */
-static StackId site_of(const Tracing *tracing, const Marker *marker)
+static StackId site_of(const Tracing *tracing, const Marker *marker, StackId *stack)
 {
     const Metric *metric = tracing->view->tree.metric;
     StackId site = places_at(tracing->view->places, marker->stack).site;
+    *stack = marker->stack;
     int64_t longest = -1;
     size_t first =
         marker->stack == NONE ? first_span_after(metric, marker->track, marker->start_ns) : metric->spans.count;
@@ -120,6 +124,7 @@ static StackId site_of(const Tracing *tracing, const Marker *marker)
         bool is_calling = look.call != ROLE_NONE || (look.beneath & (ROLE_BIT(ROLE_ORM) | ROLE_BIT(ROLE_LAZY_LOAD)));
         if (overlap > longest && look.place.site != NONE && (is_calling || span->start_ns >= marker->start_ns)) {
             longest = overlap;
+            *stack = look.sample->stack;
             site = tracing->sites ? tracing->sites[span->sample] : look.place.site;
         }
     }
@@ -137,7 +142,8 @@ static void add_call(Tracing *tracing, const Marker *marker, MarkerMeaning meani
     /* With placeholders and no bound values, calls that look the same may differ. */
     bool is_whole = arguments != NO_STRING || !meaning.rule->arguments;
     uint64_t variation = text != NO_STRING && is_whole ? id_pair(text, arguments) : 0;
-    VECTOR_PUSH(&tracing->calls, (Call){marker, shape, request, variation, site_of(tracing, marker)});
+    StackId stack, site = site_of(tracing, marker, &stack);
+    VECTOR_PUSH(&tracing->calls, (Call){marker, shape, request, variation, site, stack});
 }
 
 static void read_markers(Tracing *tracing)
@@ -185,6 +191,7 @@ static void settle_sites(Tracing *tracing)
         if (votes.weights.items[number] > shape->most_votes) {
             shape->most_votes = votes.weights.items[number];
             shape->site = shape->last_site = call->site;
+            shape->last_stack = call->stack;
         }
     }
     for (size_t i = 0; i < tracing->calls.count; i++) {
@@ -194,7 +201,11 @@ static void settle_sites(Tracing *tracing)
         if (shape->most_votes < CLEAR_MAJORITY * shape->votes && number < votes.weights.count &&
             votes.weights.items[number] >= SERIOUS_MINORITY * shape->votes)
             shape->last_site = call->site;
+        const Places *places = tracing->view->places;
+        if (call->site != NONE && places_at(places, call->site).owner == places_at(places, shape->last_site).owner)
+            shape->last_stack = call->stack;
         call->site = shape->last_site;
+        call->stack = shape->last_stack;
     }
     tally_release(&votes);
 }
@@ -210,6 +221,8 @@ static void group_calls(Tracing *tracing)
     VECTOR(RequestRun) runs = {0};
     for (size_t i = 0; i < tracing->calls.count; i++) {
         const Call *call = &tracing->calls.items[i];
+        if (tracing->kept_stacks && (call->stack == NONE || !tracing->kept_stacks[call->stack]))
+            continue;
         uint32_t number = key_table_add(&groups, shape_and_owner(tracing, call));
         if (number >= runs.count) {
             const Shape *shape = &tracing->shapes.items[call->shape];
@@ -246,10 +259,10 @@ static int compare_groups(const void *left, const void *right)
     return order ? order : a->site != b->site ? compare_numbers(a->site, b->site) : compare_numbers(a->kind, b->kind);
 }
 
-void traced_calls_init(TracedCalls *calls, const View *view, const StackId *sites)
+static void trace(TracedCalls *calls, const View *view, const StackId *sites, const bool *kept_stacks)
 {
     *calls = (TracedCalls){0};
-    Tracing tracing = {.view = view, .sites = sites, .result = calls};
+    Tracing tracing = {.view = view, .sites = sites, .kept_stacks = kept_stacks, .result = calls};
     read_markers(&tracing);
     settle_sites(&tracing);
     group_calls(&tracing);
@@ -263,6 +276,16 @@ void traced_calls_init(TracedCalls *calls, const View *view, const StackId *site
     VECTOR_RELEASE(&tracing.shapes);
     VECTOR_RELEASE(&tracing.calls);
     buffer_release(&tracing.scratch);
+}
+
+void traced_calls_init(TracedCalls *calls, const View *view, const StackId *sites)
+{
+    trace(calls, view, sites, NULL);
+}
+
+void traced_calls_init_beneath(TracedCalls *calls, const View *view, const bool *stacks)
+{
+    trace(calls, view, NULL, stacks);
 }
 
 void traced_calls_release(TracedCalls *calls)

@@ -25,6 +25,8 @@ typedef struct {
 
 /* Follows the view's threads and time range. `sites`, by SampleId, overrides the samples' own; it may be NULL. */
 void traced_calls_init(TracedCalls *calls, const View *view, const StackId *sites);
+/* Only the calls that were made on the flagged stacks, by StackId. */
+void traced_calls_init_beneath(TracedCalls *calls, const View *view, const bool *stacks);
 void traced_calls_release(TracedCalls *calls);
 
 #endif

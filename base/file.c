@@ -95,3 +95,30 @@ bool file_is_same(const char *a, const char *b)
     struct stat x, y;
     return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
+
+bool file_resolve_folder(const char *path, Buffer *resolved, Error *error)
+{
+    struct stat status;
+    char *real = realpath(path, NULL);
+    if (!real)
+        return FAIL(error, "%s: cannot open it (%s); check the path", path, strerror(errno));
+    bool is_folder = stat(real, &status) == 0 && S_ISDIR(status.st_mode);
+    if (is_folder)
+        buffer_add_text(resolved, real);
+    free(real);
+    return is_folder || FAIL(error, "%s: it is not a folder; check the path", path);
+}
+
+bool file_resolve_within(const char *folder, const char *path, Buffer *relative)
+{
+    char *real = realpath(path, NULL);
+    Slice rest = slice_of(real ? real : "");
+    bool is_within = real && slice_cut_prefix(&rest, folder) &&
+                     (rest.size == 0 || slice_cut_prefix(&rest, "/") || strcmp(folder, "/") == 0);
+    if (is_within) {
+        buffer_truncate(relative, 0);
+        buffer_add(relative, rest);
+    }
+    free(real);
+    return is_within;
+}

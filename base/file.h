@@ -14,4 +14,10 @@ bool file_replace(const char *path, Slice content, Error *error);
 /* Whether both exist and are one file. */
 bool file_is_same(const char *a, const char *b);
 
+/* Appends a folder's absolute path, with links resolved. */
+bool file_resolve_folder(const char *path, Buffer *resolved, Error *error);
+/* Whether the path exists and, with links resolved, is a resolved folder or lies beneath it. If so, the way from the
+ * folder to it replaces `relative`. */
+bool file_resolve_within(const char *folder, const char *path, Buffer *relative);
+
 #endif

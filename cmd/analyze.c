@@ -7,6 +7,7 @@ static Status run(Invocation *invocation)
     DiagnosisOptions options = invocation_diagnosis_options(invocation);
     Diagnosis diagnosis;
     diagnosis_init(&diagnosis, &invocation->studies, &options);
+    findings_quote(&diagnosis.findings, &invocation->checkout);
     invocation_output(invocation)->diagnosis(&diagnosis, &invocation->report_options, &invocation->out);
     diagnosis_release(&diagnosis);
     return STATUS_RAN;

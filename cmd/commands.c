@@ -7,6 +7,7 @@
 #define ROWS(ROW) \
     ROW(ANALYZE_COMMAND) \
     ROW(TOP_COMMAND) \
+    ROW(SHOW_COMMAND) \
     ROW(CONVERT_COMMAND) \
     ROW(EXPLAIN_COMMAND)
 // clang-format on

@@ -12,6 +12,7 @@ void invocation_release(Invocation *invocation)
     pattern_free(filter->thread);
     pattern_free(filter->focus);
     pattern_free(filter->ignore);
+    checkout_release(&invocation->checkout);
     rulebook_release(&invocation->book);
     buffer_release(&invocation->verify_arguments);
     buffer_release(&invocation->out);
@@ -44,12 +45,18 @@ bool invocation_prepare(Invocation *invocation)
     invocation->study_options = (StudyOptions){.metric = options->metric,
                                                .filter = {.since_ns = options->since_ns, .until_ns = options->until_ns},
                                                .include_idle = options->include_idle};
-    invocation->report_options = (ReportOptions){
-        .arguments = "", .max_bytes = (size_t)options->max_tokens * BYTES_PER_TOKEN, .color = wants_color(invocation)};
+    invocation->report_options = (ReportOptions){.arguments = "",
+                                                 .max_bytes = (size_t)options->max_tokens * BYTES_PER_TOKEN,
+                                                 .bounds_top = options_given(options, "max-tokens"),
+                                                 .color = wants_color(invocation)};
     if (!compile("--thread", options->thread, &filter->thread, error) ||
         !compile("--focus", options->focus, &filter->focus, error) ||
         !compile("--ignore", options->ignore, &filter->ignore, error))
         return false;
+    if (options->source_root && !checkout_open(&invocation->checkout, options->source_root, error)) {
+        error_prefix(error, "--source-root");
+        return false;
+    }
     if (!pattern_list_add(&invocation->book.app, &options->apps, error)) {
         error_prefix(error, "--app");
         return false;

@@ -23,6 +23,7 @@ typedef struct {
     Error error;
 
     Rulebook book;
+    Checkout checkout; /* of --source-root; it holds nothing without that */
     StudyOptions study_options;
     ProfileList profiles;
     StudyList studies;

@@ -155,6 +155,14 @@ void options_release(Options *options)
     buffer_release(&options->view_options);
 }
 
+bool options_given(const Options *options, const char *name)
+{
+    for (const Option *option = OPTIONS; option->name; option++)
+        if (strcmp(option->name, name) == 0)
+            return options->given >> (option - OPTIONS) & 1;
+    return false;
+}
+
 bool options_check_apply(const Options *options, unsigned command, const char *command_name, Error *error)
 {
     for (const Option *option = OPTIONS; option->name; option++)

@@ -62,6 +62,9 @@ extern const Option OPTIONS[];
 bool options_parse(Options *options, const TextVector *arguments, Error *error);
 void options_release(Options *options);
 
+/* Whether the option of that name was on the command line. */
+bool options_given(const Options *options, const char *name);
+
 /* Refuses options that the subcommand does not take, so that none is silently ignored. */
 bool options_check_apply(const Options *options, unsigned command, const char *command_name, Error *error);
 

@@ -1,4 +1,5 @@
 /* The JSON contract. Fields may be added; none is renamed, removed or given another meaning. */
+#include "report/drill_parts.h"
 #include "report/json_parts.h"
 #include "report/sentences.h"
 
@@ -73,4 +74,4 @@ static void write_top(const Top *top, const ReportOptions *options, Buffer *out)
     part_write(document, out);
 }
 
-const Output JSON_OUTPUT = {.name = "json", .diagnosis = write_diagnosis, .top = write_top};
+const Output JSON_OUTPUT = {.name = "json", .diagnosis = write_diagnosis, .top = write_top, .drill = json_write_drill};

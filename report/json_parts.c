@@ -49,6 +49,17 @@ json_t *part_location(const Location *location)
                      "file", part_text(location->file), "line", number_or_null(location->line));
 }
 
+json_t *part_excerpt(const Excerpt *excerpt)
+{
+    json_t *lines = json_array();
+    for (Slice rest = buffer_slice(&excerpt->text); rest.size > 0;) {
+        Slice line = slice_take_until(&rest, '\n');
+        json_array_append_new(lines, json_stringn(line.data, line.size));
+    }
+    return json_pack("{so so so so}", "file", part_text(buffer_slice(&excerpt->path)), "line",
+                     part_number(excerpt->line), "first_line", part_number(excerpt->first_line), "lines", lines);
+}
+
 static const char *common_format(const Profile *profile)
 {
     for (RunId run = 1; run < profile->runs.count; run++)
@@ -133,6 +144,8 @@ json_t *part_finding(const Finding *finding, size_t rank)
                   CONFIDENCE_NAMES[finding->confidence], "cost", part_cost(&finding->cost), "blame",
                   finding->has_blame ? part_location(&finding->blame) : json_null(), "path", path, "evidence", evidence,
                   "details", details, "advice", part_prose(buffer_slice(&finding->advice)));
+    if (finding->source.text.size > 0)
+        json_object_set_new(value, "source", part_excerpt(&finding->source));
     buffer_release(&title);
     return value;
 }
@@ -159,11 +172,20 @@ static int append(const char *text, size_t size, void *out)
     return 0;
 }
 
-void part_write(json_t *document, Buffer *out)
+static void dump(json_t *document, size_t layout, Buffer *out)
 {
-    if (!document ||
-        json_dump_callback(document, append, out, JSON_INDENT(1) | JSON_REAL_PRECISION(NUMBER_DIGITS)) != 0)
+    if (!document || json_dump_callback(document, append, out, layout | JSON_REAL_PRECISION(NUMBER_DIGITS)) != 0)
         memory_exhausted();
     buffer_add_byte(out, '\n');
     json_decref(document);
+}
+
+void part_write(json_t *document, Buffer *out)
+{
+    dump(document, JSON_INDENT(1), out);
+}
+
+void part_write_line(json_t *document, Buffer *out)
+{
+    dump(document, JSON_COMPACT, out);
 }

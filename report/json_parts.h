@@ -15,6 +15,8 @@ json_t *part_number(double number);
 
 /* {"function", "file", "line"} */
 json_t *part_location(const Location *location);
+/* {"file", "line", "first_line", "lines"} */
+json_t *part_excerpt(const Excerpt *excerpt);
 /* The "profile" object. */
 json_t *part_profile(const Study *study);
 /* An element of "findings", without "section" and "verify". */
@@ -26,5 +28,7 @@ json_t *part_document(void);
 void part_add_profiles(json_t *document, const StudyList *studies);
 /* Appends the document and a line end, and takes the reference. */
 void part_write(json_t *document, Buffer *out);
+/* The same, on one line. */
+void part_write_line(json_t *document, Buffer *out);
 
 #endif

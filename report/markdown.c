@@ -2,14 +2,15 @@
  * by dropping the least useful detail first. */
 #include "report/markdown.h"
 
+#include "report/drill_parts.h"
 #include "report/markup.h"
 #include "report/sentences.h"
 
 /* Each level leaves out what it names, and all that the ones before it do. */
-typedef enum { ALL_DETAIL, NO_CHECKS, SHORT_TABLE, NO_OVERVIEW, NO_EVIDENCE, LEVEL_COUNT } Level;
+typedef enum { ALL_DETAIL, NO_CHECKS, NO_SOURCE, SHORT_TABLE, NO_OVERVIEW, NO_EVIDENCE, LEVEL_COUNT } Level;
 
-static const char *const LEFT_OUT[LEVEL_COUNT] = {"", "the list of checks", "some of the overview", "the overview",
-                                                  "the overview, evidence"};
+static const char *const LEFT_OUT[LEVEL_COUNT] = {
+    "", "the list of checks", "the list of checks", "some of the overview", "the overview", "the overview, evidence"};
 
 enum { SHORT_TABLE_ROWS = 3, MOST_WARNINGS = 4, LONGEST_COMMAND = 400 };
 
@@ -99,6 +100,8 @@ static void write_finding(Page *page, size_t index)
     markup_flush(page->out, "- Fix: ", prose, "\n");
     if (finding->weight == WEIGHT_FAULT)
         write_verify(page, finding);
+    if (page->level < NO_SOURCE)
+        markup_add_excerpt(page->out, &finding->source);
 }
 
 static void write_table(Page *page, const Study *study, const Overview *overview)
@@ -152,7 +155,10 @@ static void write_left_out(Page *page)
     size_t hidden = page->diagnosis->findings.count - page->findings;
     if (page->level == ALL_DETAIL)
         return;
-    buffer_printf(page->out, "\nLeft out to fit: %s", LEFT_OUT[page->level]);
+    bool hides_source = false;
+    for (size_t i = 0; page->level >= NO_SOURCE && i < page->findings; i++)
+        hides_source |= page->diagnosis->findings.items[i].source.text.size > 0;
+    buffer_printf(page->out, "\nLeft out to fit: %s%s", hides_source ? "the source, " : "", LEFT_OUT[page->level]);
     if (hidden > 0)
         buffer_printf(page->out, " and %s", quantity_counted((double)hidden, "finding").text);
     buffer_add_text(page->out, ". Raise `--max-tokens`, or use `--output=json`.\n");
@@ -208,9 +214,10 @@ void markdown_write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *o
     buffer_release(&page.prose);
 }
 
-static void write_top(const Top *top, const ReportOptions *options, Buffer *out)
+/* At most `most_rows` of each study. */
+static void write_top_rows(const Top *top, size_t most_rows, Buffer *out)
 {
-    (void)options;
+    size_t hidden = 0;
     Buffer prose = {0};
     say_files(top->studies, &prose);
     markup_flush(out, "# flamelint top: ", &prose, "\n");
@@ -224,7 +231,11 @@ static void write_top(const Top *top, const ReportOptions *options, Buffer *out)
             markup_flush(out, "Warning: ", &prose, "\n");
         }
         buffer_add_text(out, "\n| Self | | Total | | Function |\n|--:|--:|--:|--:|---|\n");
-        for (; at < top->rows.count && top->rows.items[at].section == section; at++) {
+        for (size_t first = at; at < top->rows.count && top->rows.items[at].section == section; at++) {
+            if (at - first >= most_rows) {
+                hidden++;
+                continue;
+            }
             const TopRow *row = &top->rows.items[at];
             buffer_printf(out, "| %s | %s | %s | %s | ", quantity_of(row->cost.self, call_tree_unit(tree)).text,
                           quantity_share(tree, row->cost.self).text,
@@ -237,10 +248,39 @@ static void write_top(const Top *top, const ReportOptions *options, Buffer *out)
             buffer_add_text(out, " |\n");
         }
     }
-    if (top->left_out > 0)
+    if (hidden > 0)
+        buffer_printf(out, "\nLeft out to fit: %s. Raise `--max-tokens`.\n",
+                      quantity_counted((double)(hidden + top->left_out), "function").text);
+    else if (top->left_out > 0)
         buffer_printf(out, "\n%s; `--limit=0` lists all.\n",
                       quantity_counted((double)top->left_out, "more function").text);
     buffer_release(&prose);
 }
 
-const Output MARKDOWN_OUTPUT = {.name = "markdown", .diagnosis = markdown_write_diagnosis, .top = write_top};
+static bool top_fits(const Top *top, size_t most_rows, size_t max_bytes)
+{
+    Buffer trial = {0};
+    write_top_rows(top, most_rows, &trial);
+    bool fits = trial.size <= max_bytes;
+    buffer_release(&trial);
+    return fits;
+}
+
+static void write_top(const Top *top, const ReportOptions *options, Buffer *out)
+{
+    /* A row takes more than a byte, which bounds the search however many there are. */
+    size_t rows = 0, too_many = options->max_bytes;
+    if (!options->bounds_top || (top->rows.count < too_many && top_fits(top, SIZE_MAX, options->max_bytes)))
+        rows = too_many = top->rows.count;
+    while (rows + 1 < too_many) {
+        size_t middle = rows + (too_many - rows) / 2;
+        *(top_fits(top, middle, options->max_bytes) ? &rows : &too_many) = middle;
+    }
+    if (rows > 0 || rows == too_many)
+        write_top_rows(top, rows, out);
+    else
+        buffer_add_text(out, "Not even one function fits. Raise `--max-tokens`.\n");
+}
+
+const Output MARKDOWN_OUTPUT = {
+    .name = "markdown", .diagnosis = markdown_write_diagnosis, .top = write_top, .drill = markdown_write_drill};

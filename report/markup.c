@@ -1,5 +1,7 @@
 #include "report/markup.h"
 
+enum { SHORTEST_BLOCK_FENCE = 3 };
+
 static size_t longest_backtick_run(Slice code)
 {
     size_t longest = 0, run = 0;
@@ -67,6 +69,30 @@ void markup_add_cell(Buffer *out, Slice prose)
 void markup_add_code(Buffer *out, Slice code)
 {
     add_code(out, code, false);
+}
+
+void markup_add_block(Buffer *out, Slice lines)
+{
+    size_t backticks = longest_backtick_run(lines) + 1;
+    backticks = backticks > SHORTEST_BLOCK_FENCE ? backticks : SHORTEST_BLOCK_FENCE;
+    add_fence(out, backticks);
+    buffer_add_byte(out, '\n');
+    add_escaped(out, lines, true, false);
+    add_fence(out, backticks);
+    buffer_add_byte(out, '\n');
+}
+
+void markup_add_excerpt(Buffer *out, const Excerpt *excerpt)
+{
+    if (excerpt->text.size == 0)
+        return;
+    Buffer lines = {0};
+    excerpt_number_lines(excerpt, &lines);
+    buffer_add_byte(out, '\n');
+    markup_add_code(out, slice_of(shown(buffer_slice(&excerpt->path)).text));
+    buffer_add_text(out, ":\n");
+    markup_add_block(out, buffer_slice(&lines));
+    buffer_release(&lines);
 }
 
 void markup_flush(Buffer *out, const char *before, Buffer *prose, const char *after)

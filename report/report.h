@@ -4,6 +4,7 @@
 #define REPORT_REPORT_H
 
 #include "analyzers/diagnosis.h"
+#include "analyzers/drill.h"
 #include "analyzers/top.h"
 #include "gate/comparison.h"
 
@@ -12,6 +13,7 @@ enum { JSON_SCHEMA = 1, BYTES_PER_TOKEN = 3 };
 typedef struct {
     const char *arguments; /* the files and the options that shaped the view, quoted for a shell */
     size_t max_bytes;      /* of a Markdown report */
+    bool bounds_top;       /* --max-tokens was given, so it holds for `top` too */
     bool color;
 } ReportOptions;
 
@@ -21,6 +23,7 @@ typedef struct {
     void (*diagnosis)(const Diagnosis *diagnosis, const ReportOptions *options, Buffer *out);
     void (*top)(const Top *top, const ReportOptions *options, Buffer *out);
     void (*comparison)(const Comparison *comparison, const ReportOptions *options, Buffer *out);
+    void (*drill)(const Drill *drill, const ReportOptions *options, Buffer *out);
 } Output;
 
 void outputs_list(TextVector *names);
