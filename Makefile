@@ -5,6 +5,7 @@
 # make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make fuzz       libFuzzer over all readers for FUZZ_SECONDS; needs clang
 # make accuracy   scores on recordings whose right answers are known
+# make bench      time and memory on large generated profiles, beside other tools
 # make lint       formatter and linters; TIDY=FILES narrows clang-tidy
 # make docs       rewrite the pages of docs/ that come from the program's tables
 # make install    honours PREFIX and DESTDIR, as does uninstall

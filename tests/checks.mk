@@ -9,7 +9,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 RUN_TESTS = FLAMELINT=$(BUILD)/flamelint $(PYTHON) -B tools/run-tests --jobs=$(JOBS)
 SCORE = $(PYTHON) tools/score --binary=$(BUILD)/flamelint
 
-.PHONY: test sanitize fuzz accuracy
+.PHONY: test sanitize fuzz accuracy bench
 
 $(UNIT_TESTS:=.o) $(TEST_SUPPORT): | needs-test
 $(BUILD)/tests/%.o: private OUR_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags cmocka)
@@ -40,6 +40,10 @@ accuracy: $(BUILD)/flamelint | needs-test
 	$(SCORE) findings --right 0.95 --wrong 0.025
 	$(SCORE) findings --right 0 --wrong 1 testdata/field
 
+bench: $(BUILD)/flamelint | needs-test needs-bench
+	@status=0; for tool in speed bench; do \
+		$(PYTHON) -B tools/$$tool --binary=$< --folder=$(BUILD)/large || status=1; done; exit $$status
+
 # Programs under testdata/ stay as they were recorded, since profiles name their lines.
 C_FILES := $(wildcard $(LAYERS:=/*.[ch]) tests/*/*.[ch] packaging/*/*.[ch])
 TIDY ?= $(filter %.c,$(C_FILES))
@@ -62,7 +66,7 @@ lint-shell: | needs-lint
 # Scripts have no .py, so mypy would take them all for one module.
 lint-python: | needs-lint
 	flake8 --max-line-length=120 --extend-exclude=node_modules tools tests $(call scripts,python3)
-	mypy --strict --cache-dir=$(BUILD)/mypy --scripts-are-modules $(call scripts,python3)
+	mypy --strict --cache-dir=$(BUILD)/mypy --scripts-are-modules $(call scripts,python3) $(wildcard tools/*.py tools/*/*.py)
 
 lint-workflows: | needs-lint
 	PATH="$$PATH:$(BUILD)/actionlint/bin" actionlint $(wildcard .github/workflows/*.yml)

@@ -1,0 +1,1 @@
+"""Synthetic profiles for the benchmark. tools/make-large writes them."""
