@@ -9,7 +9,8 @@
     ROW(TOP_COMMAND) \
     ROW(SHOW_COMMAND) \
     ROW(CONVERT_COMMAND) \
-    ROW(EXPLAIN_COMMAND)
+    ROW(EXPLAIN_COMMAND) \
+    ROW(MCP_COMMAND)
 // clang-format on
 
 #define DECLARATION(command) extern const Command command;

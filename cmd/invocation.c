@@ -8,6 +8,8 @@ void invocation_release(Invocation *invocation)
 {
     Filter *filter = &invocation->study_options.filter;
     study_list_release(&invocation->studies);
+    if (invocation->host->cache)
+        profile_cache_take_back(invocation->host->cache, &invocation->profiles);
     profile_list_release(&invocation->profiles);
     pattern_free(filter->thread);
     pattern_free(filter->focus);
@@ -37,6 +39,22 @@ static bool wants_color(const Invocation *invocation)
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+static bool may_read(Invocation *invocation, const TextVector *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (paths->items[i] && !roots_check(invocation->host->roots, paths->items[i], &invocation->error))
+            return false;
+    return true;
+}
+
+static bool may_read_options(Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    const char *single[] = {options->source_root, options->config};
+    return may_read(invocation, &(TextVector){single, COUNT_OF(single), 0}) && may_read(invocation, &options->rules) &&
+           may_read(invocation, &options->base) && may_read(invocation, &options->head);
+}
+
 bool invocation_prepare(Invocation *invocation)
 {
     const Options *options = &invocation->options;
@@ -49,7 +67,7 @@ bool invocation_prepare(Invocation *invocation)
                                                  .max_bytes = (size_t)options->max_tokens * BYTES_PER_TOKEN,
                                                  .bounds_top = options_given(options, "max-tokens"),
                                                  .color = wants_color(invocation)};
-    if (!compile("--thread", options->thread, &filter->thread, error) ||
+    if (!may_read_options(invocation) || !compile("--thread", options->thread, &filter->thread, error) ||
         !compile("--focus", options->focus, &filter->focus, error) ||
         !compile("--ignore", options->ignore, &filter->ignore, error))
         return false;
@@ -74,7 +92,9 @@ LoadOptions invocation_load_options(const Invocation *invocation)
                          .metric = options->metric,
                          .kind = options->kind,
                          .limits = {(size_t)options->max_memory, options->max_expansion},
-                         .progress = invocation->host->progress};
+                         .progress = invocation->host->progress,
+                         .may_open = invocation->host->roots ? roots_hold : NULL,
+                         .may_open_context = invocation->host->roots};
 }
 
 static void quote_for_verify(Invocation *invocation, const TextVector *paths)
@@ -122,8 +142,10 @@ bool invocation_study(Invocation *invocation, size_t first)
         return FAIL(&invocation->error, "--requests and --latency go together; give both");
     TextVector paths = {invocation->arguments.items + first, invocation->arguments.count - first, 0};
     LoadOptions load_options = invocation_load_options(invocation);
-    if (!invocation_prepare(invocation) ||
-        !load_paths(&paths, &load_options, &invocation->profiles, &invocation->error))
+    ProfileCache *cache = invocation->host->cache;
+    if (!invocation_prepare(invocation) || !may_read(invocation, &paths) ||
+        !(cache ? profile_cache_load(cache, &paths, &load_options, &invocation->profiles, &invocation->error)
+                : load_paths(&paths, &load_options, &invocation->profiles, &invocation->error)))
         return false;
     quote_for_verify(invocation, &paths);
     return study_profiles(invocation);

@@ -4,7 +4,8 @@
 #define CMD_INVOCATION_H
 
 #include "cmd/options.h"
-#include "formats/load.h"
+#include "cmd/profile_cache.h"
+#include "cmd/roots.h"
 #include "report/report.h"
 
 typedef enum { STATUS_RAN = 0, STATUS_GATE_FAILED = 1, STATUS_CANNOT_RUN = 2 } Status;
@@ -13,6 +14,8 @@ typedef enum { STATUS_RAN = 0, STATUS_GATE_FAILED = 1, STATUS_CANNOT_RUN = 2 } S
 typedef struct {
     bool is_terminal; /* standard output is one */
     Progress progress;
+    Roots *roots;        /* if set, every path that is read must pass roots_check */
+    ProfileCache *cache; /* may be NULL */
 } Host;
 
 typedef struct {

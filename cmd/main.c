@@ -1,4 +1,4 @@
-/* The only place that prints, or picks the exit status. */
+/* The only place that picks the exit status and, but for the MCP server's messages, that prints. */
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
