@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/shell.h"
+
 const char *const CONFIDENCE_NAMES[CONFIDENCE_COUNT] = {"low", "medium", "high"};
 
 /* Rounding in sums can leave a whole just under 1, and so promise an absurd speed-up. */
@@ -17,7 +19,7 @@ void finding_release(Finding *finding)
     buffer_release(&finding->message);
     buffer_release(&finding->advice);
     excerpt_release(&finding->source);
-    buffer_release(&finding->subject);
+    buffer_release(&finding->verify);
     VECTOR_RELEASE(&finding->details);
     VECTOR_RELEASE(&finding->evidence);
     VECTOR_RELEASE(&finding->path);
@@ -73,6 +75,25 @@ void finding_identify(Finding *finding, const Study *study, Slice pattern, const
         buffer_add_byte(&key, '+');
     } while (is_taken(finding, others));
     buffer_release(&key);
+}
+
+void finding_verify_by_name(Finding *finding, Slice name)
+{
+    buffer_add_text(&finding->verify, name.size ? "show " : "top");
+    if (name.size == 0)
+        return;
+    Buffer pattern = {0};
+    buffer_add_byte(&pattern, '^');
+    for (size_t i = 0; i < name.size; i++) {
+        unsigned char c = (unsigned char)name.data[i];
+        if (c < ' ' || c > '~')
+            buffer_printf(&pattern, "\\x%02x", c);
+        else
+            buffer_printf(&pattern, "%s%c", strchr("\\^$.|?*+()[]{}", c) ? "\\" : "", c);
+    }
+    buffer_add_byte(&pattern, '$');
+    shell_add_word(&finding->verify, buffer_slice(&pattern));
+    buffer_release(&pattern);
 }
 
 Location location_of(const Study *study, FunctionId function, uint32_t line)

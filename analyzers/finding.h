@@ -71,7 +71,7 @@ typedef struct {
     size_t section;        /* which study it is about */
     Measure measure;       /* and which of its metrics */
     IdVector samples;      /* that it claims, in that metric */
-    Buffer subject;        /* the pattern that `show` takes for it, where its id will not do; empty otherwise */
+    Buffer verify;         /* the subcommand that shows it, quoted for a shell; empty if `show` takes its id */
     bool fails;            /* it fails the gate */
 } Finding;
 
@@ -88,6 +88,9 @@ Buffer *finding_add_detail(Finding *finding, const char *label);
 /* Sets the id from the analyzer, the blamed function and `pattern`, so that it is the same in another run, and differs
  * from those of `others`. */
 void finding_identify(Finding *finding, const Study *study, Slice pattern, const Findings *others);
+
+/* For findings that `show` cannot make again: it is given this function instead. With no name, `top` has to do. */
+void finding_verify_by_name(Finding *finding, Slice name);
 
 /* `line` 0 means the function's first line. */
 Location location_of(const Study *study, FunctionId function, uint32_t line);

@@ -151,6 +151,7 @@ static void read_markers(Tracing *tracing)
     const Profile *profile = tracing->view->tree.profile;
     uint32_t request = 0;
     int64_t request_end_ns = INT64_MAX;
+    size_t in_request[CALL_ROLE_COUNT] = {0}, *most = tracing->result->most_per_request;
     for (size_t i = 0; i < profile->markers.count; i++) {
         const Marker *marker = &profile->markers.items[i];
         if ((i > 0 && marker->track != marker[-1].track) || marker->start_ns > request_end_ns) {
@@ -164,10 +165,15 @@ static void read_markers(Tracing *tracing)
             request++;
             request_end_ns = marker->end_ns;
             tracing->result->requests++;
+            memset(in_request, 0, sizeof in_request);
         } else if (meaning.rule->role == ROLE_GC) {
             tracing->result->gc_pause_ns += (double)(marker->end_ns - marker->start_ns);
         } else if (roles_have(CALL_ROLES, meaning.rule->role)) {
+            Role kind = meaning.rule->role;
+            size_t before = tracing->calls.count;
             add_call(tracing, marker, meaning, request);
+            in_request[kind] += request_end_ns == INT64_MAX ? 0 : tracing->calls.count - before;
+            most[kind] = in_request[kind] > most[kind] ? in_request[kind] : most[kind];
         }
     }
 }

@@ -17,9 +17,10 @@ typedef struct {
 } TracedCall;
 
 typedef struct {
-    VECTOR(TracedCall) groups; /* most time first */
-    size_t requests;           /* request markers */
-    double gc_pause_ns;        /* collector markers, summed */
+    VECTOR(TracedCall) groups;                /* most time first */
+    size_t requests;                          /* request markers */
+    size_t most_per_request[CALL_ROLE_COUNT]; /* calls of each kind, in the request that made the most */
+    double gc_pause_ns;                       /* collector markers, summed */
     StringTable shapes;
 } TracedCalls;
 

@@ -1,5 +1,21 @@
 #include "base/document.h"
 
+/* As many as a double always keeps, so that 0.1 is written as it was read. */
+enum { NUMBER_DIGITS = 15 };
+
+static int append(const char *text, size_t size, void *out)
+{
+    buffer_add(out, (Slice){text, size});
+    return 0;
+}
+
+void document_write(const json_t *document, size_t layout, Buffer *out)
+{
+    if (!document || json_dump_callback(document, append, out, layout | JSON_REAL_PRECISION(NUMBER_DIGITS)) != 0)
+        memory_exhausted();
+    buffer_add_byte(out, '\n');
+}
+
 json_t *document_parse(Slice text, Error *error)
 {
     json_error_t cause;

@@ -11,6 +11,9 @@
 /* An object, which the caller ends with json_decref; or NULL. */
 json_t *document_parse(Slice text, Error *error);
 
+/* Appends the document and a line end. `layout` is jansson's: JSON_INDENT(2), JSON_COMPACT. */
+void document_write(const json_t *document, size_t layout, Buffer *out);
+
 /* The object must hold "version": 1 up to `newest`. */
 bool document_check_version(const json_t *object, int newest, Error *error);
 /* The value must be an object with no other keys than these. */

@@ -90,6 +90,13 @@ bool file_replace(const char *path, Slice content, Error *error)
     return ok;
 }
 
+bool file_append(const char *path, Slice content, Error *error)
+{
+    int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, DEFAULT_PERMISSIONS);
+    return (descriptor >= 0 && write_and_close(descriptor, content, false)) ||
+           FAIL(error, "%s: cannot add to it (%s); choose another path", path, strerror(errno));
+}
+
 bool file_is_same(const char *a, const char *b)
 {
     struct stat x, y;

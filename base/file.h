@@ -11,6 +11,9 @@ bool file_read_text(const char *path, Buffer *text, Error *error);
  * A device or a pipe is simply written to. */
 bool file_replace(const char *path, Slice content, Error *error);
 
+/* Adds to the end of a file, which is made if need be. */
+bool file_append(const char *path, Slice content, Error *error);
+
 /* Whether both exist and are one file. */
 bool file_is_same(const char *a, const char *b);
 

@@ -71,6 +71,31 @@ Quantity quantity_counted(double count, const char *noun)
     return quantity;
 }
 
+static bool parse_scaled(Slice text, const Scale *scales, size_t count, double *value)
+{
+    for (size_t i = 0; i < count; i++) {
+        Slice digits = slice_trim(text);
+        if (slice_cut_suffix(&digits, scales[i].suffix + 1) && slice_to_number(slice_trim(digits), value)) {
+            *value *= scales[i].size;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool amount_parse(Slice text, Amount *amount)
+{
+    static const Scale OTHER_TIMES[] = {{60e9, " min"}, {1e3, " us"}};
+    static const Scale OTHER_SIZES[] = {{0x1p30, " GiB"}, {0x1p20, " MiB"}, {0x1p10, " KiB"}, {1e3, " KB"}};
+    *amount = (Amount){.unit = UNIT_NANOSECONDS, .has_unit = true};
+    if (parse_scaled(text, TIMES, COUNT_OF(TIMES), &amount->value) ||
+        parse_scaled(text, OTHER_TIMES, COUNT_OF(OTHER_TIMES), &amount->value))
+        return true;
+    amount->unit = UNIT_BYTES;
+    return parse_scaled(text, SIZES, COUNT_OF(SIZES), &amount->value) ||
+           parse_scaled(text, OTHER_SIZES, COUNT_OF(OTHER_SIZES), &amount->value);
+}
+
 const char *metric_kind_phrase(MetricKind kind)
 {
     static const char *const PHRASES[KIND_COUNT] = {"CPU time",  "wall time",  "allocation",

@@ -15,6 +15,21 @@ Quantity quantity_percent(double share);
 /* "1 request", "2,900 samples". */
 Quantity quantity_counted(double count, const char *noun);
 
+/* A cost that a person wrote. One with no unit is in whichever the metric has. */
+typedef struct {
+    double value;
+    Unit unit;
+    bool has_unit;
+} Amount;
+
+/* A time or a size as quantity_of writes it, with or without the space: "300ms", "12.4 MB". */
+bool amount_parse(Slice text, Amount *amount);
+
+static inline bool amount_is_in(Amount amount, Unit unit)
+{
+    return !amount.has_unit || amount.unit == unit;
+}
+
 /* What a kind of metric is a share of: "wall time", "live heap". */
 const char *metric_kind_phrase(MetricKind kind);
 

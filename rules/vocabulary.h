@@ -64,7 +64,8 @@ typedef enum {
 typedef uint64_t RoleSet;
 
 #define ROLE_BIT(role) ((RoleSet)1 << (role))
-#define CALL_ROLES (ROLE_BIT(ROLE_SYSCALL + 1) - 1)
+#define CALL_ROLE_COUNT (ROLE_SYSCALL + 1)
+#define CALL_ROLES (ROLE_BIT(CALL_ROLE_COUNT) - 1)
 /* Calls to a database of any kind, and calls that are a round trip to any service. */
 #define QUERY_ROLES (ROLE_BIT(ROLE_SQL) | ROLE_BIT(ROLE_SEARCH) | ROLE_BIT(ROLE_STORE))
 #define REMOTE_ROLES (QUERY_ROLES | ROLE_BIT(ROLE_CACHE) | ROLE_BIT(ROLE_FLAG) | ROLE_BIT(ROLE_RPC))
