@@ -5,6 +5,7 @@
 
 #include "analyzers/diagnosis.h"
 #include "gate/matching.h"
+#include "gate/notes.h"
 
 typedef enum { CHANGE_UNCHANGED, CHANGE_REGRESSED, CHANGE_IMPROVED, CHANGE_INCONCLUSIVE } ChangeVerdict;
 
@@ -25,8 +26,6 @@ typedef struct {
     Profile merged;      /* what `whole` studies, if there are several runs */
 } Side;
 
-typedef VECTOR(Buffer) Notes; /* sentences of prose */
-
 /* Must not move. */
 typedef struct {
     Side sides[SIDE_COUNT];
@@ -38,7 +37,7 @@ typedef struct {
      * belong to: the head for a regression, the base for an improvement. */
     Findings regressions, improvements;
     IdVector gone;     /* faults in the base's diagnosis that the head does not have, as indexes into its findings */
-    IdVector appeared; /* and the reverse */
+    size_t accepted;   /* regressions that were taken out */
     double drift;      /* what most functions cost in the head, as a multiple of the base; 0 if the units differ */
     double detectable; /* the smallest new call that would have failed, as a share of the base */
     Buffer doubt;      /* prose: why the recordings cannot settle it; empty if they can */
