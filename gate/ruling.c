@@ -1,0 +1,164 @@
+#include "gate/ruling.h"
+
+#include "gate/budgets.h"
+#include "gate/explanations.h"
+
+enum { MOST_NAMED_CAUSES = 3 };
+
+static bool is_named_to_fail(const Settings *settings, const Finding *finding)
+{
+    return strcmp(finding->analyzer, REGRESSION.id) == 0 || strcmp(finding->analyzer, BUDGET.id) == 0 ||
+           settings_fail_on(settings, finding->analyzer);
+}
+
+static void note_passed_ceiling(Finding *finding, const Ceiling *ceiling)
+{
+    Buffer *prose = finding_add_detail(finding, "No longer accepted");
+    if (finding->cost.share > ceiling->share)
+        prose_printf(prose, "it has grown past %s.", quantity_percent(ceiling->share).text);
+    else if (amount_is_in(ceiling->cost, finding->cost.unit))
+        prose_printf(prose, "it has grown past %s.", quantity_of(ceiling->cost.value, finding->cost.unit).text);
+    else
+        prose_add(prose, "`up_to_cost` is not in the unit of this metric.");
+}
+
+/* Moves the accepted findings to the ruling, and marks those of the rest that fail. What undermines a recording cannot
+ * be accepted. */
+static void sift(Ruling *ruling, Settings *settings, bool accept_all, bool fails_on_any, Findings *findings)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        Finding *finding = &findings->items[i];
+        bool is_fault = finding->weight == WEIGHT_FAULT, can_accept = finding->weight != WEIGHT_UNDERMINES;
+        finding->fails = is_named_to_fail(settings, finding) || (is_fault && fails_on_any);
+        const Acceptance *entry = can_accept ? settings_acceptance(settings, buffer_text(&finding->id)) : NULL;
+        if (accept_all && can_accept && (is_fault || finding->fails) &&
+            !(entry && ceiling_holds(&entry->ceiling, &finding->cost))) {
+            settings_accept(settings, finding);
+            ruling->newly_accepted++;
+            entry = settings_acceptance(settings, buffer_text(&finding->id));
+        }
+        if (entry && ceiling_holds(&entry->ceiling, &finding->cost)) {
+            finding->fails = false;
+            VECTOR_PUSH(&ruling->accepted, (Accepted){*finding, entry->reason});
+            continue;
+        }
+        if (entry)
+            note_passed_ceiling(finding, &entry->ceiling);
+        findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+}
+
+static bool has_id(const Findings *findings, const char *id)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (strcmp(buffer_text(&findings->items[i].id), id) == 0)
+            return true;
+    return false;
+}
+
+/* Only a comparison can find a regression, and it finds little else. */
+static void list_stale(Ruling *ruling, const Settings *settings, const Findings *findings, bool of_regressions)
+{
+    for (size_t i = 0; i < settings->accepted.count; i++) {
+        const char *id = settings->accepted.items[i].id;
+        if (slice_starts(slice_of(id), REGRESSION.id) == of_regressions && !has_id(findings, id))
+            VECTOR_PUSH(&ruling->stale, id);
+    }
+}
+
+static void name_causes(Ruling *ruling, const Findings *findings, size_t *count)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        if (!findings->items[i].fails || (*count)++ >= MOST_NAMED_CAUSES)
+            continue;
+        prose_printf(&ruling->cause, "%s`%s`", *count > 1 ? ", " : "", buffer_text(&findings->items[i].id));
+    }
+}
+
+static void conclude(Ruling *ruling, const Settings *settings, const Findings *findings, bool is_inconclusive)
+{
+    size_t count = 0;
+    name_causes(ruling, findings, &count);
+    name_causes(ruling, &ruling->head_findings, &count);
+    if (count > MOST_NAMED_CAUSES)
+        prose_printf(&ruling->cause, " and %zu more", count - MOST_NAMED_CAUSES);
+    if (count == 0 && is_inconclusive && settings_fail_on(settings, "inconclusive"))
+        prose_add(&ruling->cause, "an inconclusive result");
+    ruling->failed = ruling->cause.size > 0;
+}
+
+/* A broken budget comes before the analyzers' findings, but after what undermines them. */
+static void insert_budgets(Findings *findings, Findings *budgets)
+{
+    size_t at = 0;
+    while (at < findings->count && findings->items[at].weight == WEIGHT_UNDERMINES)
+        at++;
+    VECTOR_RESERVE(findings, findings->count + budgets->count + 1);
+    memmove(findings->items + at + budgets->count, findings->items + at, (findings->count - at) * sizeof(Finding));
+    for (size_t i = 0; i < budgets->count; i++)
+        findings->items[at + i] = budgets->items[i];
+    findings->count += budgets->count;
+    VECTOR_RELEASE(budgets);
+}
+
+void ruling_on_diagnosis(Ruling *ruling, Settings *settings, bool accept_all, Diagnosis *diagnosis,
+                         const StudyList *runs)
+{
+    *ruling = (Ruling){0};
+    Findings budgets = {0};
+    budgets_check(settings, diagnosis->studies, runs, &budgets, &ruling->warnings);
+    insert_budgets(&diagnosis->findings, &budgets);
+    bool is_inconclusive = diagnosis->verdict == VERDICT_INCONCLUSIVE;
+    if (!is_inconclusive)
+        list_stale(ruling, settings, &diagnosis->findings, false);
+    sift(ruling, settings, accept_all, settings_fail_on(settings, "any") && !is_inconclusive, &diagnosis->findings);
+    diagnosis_conclude(diagnosis);
+    if (diagnosis->verdict == VERDICT_HEALTHY && ruling->accepted.count > 0) {
+        buffer_truncate(&diagnosis->summary, 0);
+        prose_printf(&diagnosis->summary, "Healthy, apart from %s.",
+                     quantity_counted((double)ruling->accepted.count, "accepted finding").text);
+    }
+    conclude(ruling, settings, &diagnosis->findings, is_inconclusive);
+}
+
+static void take_new_findings(Ruling *ruling, const Settings *settings, Comparison *comparison)
+{
+    Findings *head = &comparison->sides[SIDE_HEAD].diagnosis.findings;
+    size_t kept = 0;
+    for (size_t i = 0; i < head->count; i++) {
+        if (settings_fail_on(settings, head->items[i].analyzer) &&
+            !has_id(&comparison->sides[SIDE_BASE].diagnosis.findings, buffer_text(&head->items[i].id)))
+            VECTOR_PUSH(&ruling->head_findings, head->items[i]);
+        else
+            head->items[kept++] = head->items[i];
+    }
+    head->count = kept;
+}
+
+void ruling_on_comparison(Ruling *ruling, Settings *settings, bool accept_all, Comparison *comparison)
+{
+    *ruling = (Ruling){0};
+    const Side *head = &comparison->sides[SIDE_HEAD];
+    budgets_check(settings, &head->wholes, &head->runs, &ruling->head_findings, &ruling->warnings);
+    take_new_findings(ruling, settings, comparison);
+    if (comparison->doubt.size == 0)
+        list_stale(ruling, settings, &comparison->regressions, true);
+    sift(ruling, settings, accept_all, false, &comparison->regressions);
+    comparison->accepted = ruling->accepted.count;
+    sift(ruling, settings, accept_all, false, &ruling->head_findings);
+    comparison_conclude(comparison);
+    conclude(ruling, settings, &comparison->regressions, comparison->verdict == CHANGE_INCONCLUSIVE);
+}
+
+void ruling_release(Ruling *ruling)
+{
+    for (size_t i = 0; i < ruling->accepted.count; i++)
+        finding_release(&ruling->accepted.items[i].finding);
+    VECTOR_RELEASE(&ruling->accepted);
+    VECTOR_RELEASE(&ruling->stale);
+    notes_release(&ruling->warnings);
+    findings_release(&ruling->head_findings);
+    buffer_release(&ruling->cause);
+}

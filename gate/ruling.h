@@ -1,0 +1,32 @@
+/* Whether the gate passes: the settings' budgets, accepted findings and names to fail on, applied to a result. */
+#ifndef GATE_RULING_H
+#define GATE_RULING_H
+
+#include "gate/comparison.h"
+#include "gate/settings.h"
+
+typedef struct {
+    Finding finding;
+    const char *reason;
+} Accepted;
+
+/* Borrows the settings and the studies. */
+typedef struct {
+    bool failed;
+    Buffer cause; /* prose: what failed it */
+    VECTOR(Accepted) accepted;
+    TextVector stale;       /* ids that are accepted, but were not found */
+    Notes warnings;         /* budgets that could not be checked */
+    Findings head_findings; /* of a comparison: what fails in the head by itself, with a section of 0 */
+    size_t newly_accepted;  /* entries added to the settings, or raised; the caller saves them */
+} Ruling;
+
+/* Adds the budgets' findings to the diagnosis, moves the accepted ones out of it, and marks those that fail. `runs` is
+ * as for budgets_check. With `accept_all`, every fault is accepted first. */
+void ruling_on_diagnosis(Ruling *ruling, Settings *settings, bool accept_all, Diagnosis *diagnosis,
+                         const StudyList *runs);
+/* The same for regressions. The head must also keep its budgets, and have no new finding of an analyzer to fail on. */
+void ruling_on_comparison(Ruling *ruling, Settings *settings, bool accept_all, Comparison *comparison);
+void ruling_release(Ruling *ruling);
+
+#endif

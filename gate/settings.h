@@ -1,0 +1,66 @@
+/* The settings file, as docs/settings.md describes it. Strings are borrowed from its document. */
+#ifndef GATE_SETTINGS_H
+#define GATE_SETTINGS_H
+
+#include "analyzers/category.h"
+#include "analyzers/finding.h"
+#include "base/document.h"
+#include "model/quantity.h"
+
+#define DEFAULT_SETTINGS_PATH ".flamelint.json"
+
+/* Each part is infinite where the file gives none. */
+typedef struct {
+    double share;
+    Amount cost;
+} Ceiling;
+
+typedef enum { BUDGET_FUNCTION, BUDGET_CATEGORY, BUDGET_CALLS, BUDGET_KIND_COUNT } BudgetKind;
+
+typedef struct {
+    BudgetKind kind;
+    const char *subject; /* as written: a pattern, a category or a kind of call */
+    Pattern *function;
+    const char *profiles_text; /* NULL for all profiles */
+    Pattern *profiles;
+    Role calls;
+    Ceiling ceiling;
+    double most_per_request;
+} Budget;
+
+typedef struct {
+    const char *id, *reason;
+    Ceiling ceiling;
+} Acceptance;
+
+/* A zeroed one holds nothing. */
+typedef struct {
+    const char *path; /* borrowed */
+    json_t *document;
+    TextVector apps, rules;
+    TextVector fail_on; /* single names, each of them known */
+    VECTOR(Budget) budgets;
+    VECTOR(Acceptance) accepted;
+    StringTable texts; /* the paths of the rules, and the names to fail on */
+} Settings;
+
+/* With `may_be_absent`, no file is the same as an empty one, as is a NULL path. Errors name the file. Release the
+ * settings either way. */
+bool settings_load(Settings *settings, const char *path, bool may_be_absent, Error *error);
+void settings_release(Settings *settings);
+
+/* Each list is of names with commas between them. */
+bool settings_add_fail_on(Settings *settings, const TextVector *lists, Error *error);
+bool settings_fail_on(const Settings *settings, const char *name);
+
+/* NULL if there is none. */
+const Acceptance *settings_acceptance(const Settings *settings, const char *id);
+/* A cost in another unit than the ceiling's is not known to be within it. */
+bool ceiling_holds(const Ceiling *ceiling, const FindingCost *cost);
+
+/* Accepts the finding in the document too, raising a ceiling that it has passed. */
+void settings_accept(Settings *settings, const Finding *finding);
+/* Replaces the file atomically with the document, whose keys keep their order. */
+bool settings_save(const Settings *settings, Error *error);
+
+#endif
