@@ -8,6 +8,7 @@
     ROW(ANALYZE_COMMAND) \
     ROW(TOP_COMMAND) \
     ROW(SHOW_COMMAND) \
+    ROW(DIFF_COMMAND) \
     ROW(CONVERT_COMMAND) \
     ROW(EXPLAIN_COMMAND) \
     ROW(MCP_COMMAND)
@@ -29,8 +30,9 @@ static const Command *find_command(const TextVector *words)
 static bool check_out_file(Invocation *invocation)
 {
     const Options *options = &invocation->options;
-    const TextVector *inputs[] = {&invocation->arguments, &options->base, &options->head, &options->rules};
-    bool is_input = file_is_same(options->out_file, options->config ? options->config : ".flamelint.json");
+    const TextVector *inputs[] = {&invocation->arguments, &options->base, &options->head, &options->rules,
+                                  &invocation->settings.rules};
+    bool is_input = file_is_same(options->out_file, options->config ? options->config : DEFAULT_SETTINGS_PATH);
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         for (size_t j = 0; j < inputs[i]->count; j++)
             is_input |= file_is_same(options->out_file, inputs[i]->items[j]);

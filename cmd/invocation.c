@@ -15,6 +15,7 @@ void invocation_release(Invocation *invocation)
     pattern_free(filter->focus);
     pattern_free(filter->ignore);
     checkout_release(&invocation->checkout);
+    settings_release(&invocation->settings);
     rulebook_release(&invocation->book);
     buffer_release(&invocation->verify_arguments);
     buffer_release(&invocation->out);
@@ -55,6 +56,45 @@ static bool may_read_options(Invocation *invocation)
            may_read(invocation, &options->base) && may_read(invocation, &options->head);
 }
 
+static bool add_rules(Rulebook *book, const TextVector *apps, const TextVector *files, const char *source_of_apps,
+                      Error *error)
+{
+    if (!pattern_list_add(&book->app, apps, error)) {
+        error_prefix(error, "%s", source_of_apps);
+        return false;
+    }
+    for (size_t i = 0; i < files->count; i++)
+        if (!rulebook_add_file(book, files->items[i], error))
+            return false;
+    return true;
+}
+
+/* --app replaces the settings' patterns, since it says exactly which code is the user's. The other lists add up. */
+static bool load_settings(Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    Settings *settings = &invocation->settings;
+    Error *error = &invocation->error;
+    const char *path = options->config ? options->config : DEFAULT_SETTINGS_PATH;
+    /* A server may have been started in a folder that it is not allowed to read. */
+    if (invocation->host->roots && !roots_hold(invocation->host->roots, path) && !options->config)
+        path = NULL;
+    if (!settings_load(settings, path, !options->config || options->accept_all, error) ||
+        !may_read(invocation, &settings->rules))
+        return false;
+    if (!settings_add_fail_on(settings, &options->fail_on, error)) {
+        error_prefix(error, "--fail-on");
+        return false;
+    }
+    TextVector none = {0};
+    if (!add_rules(&invocation->book, options->apps.count ? &none : &settings->apps, &settings->rules, "\"app\"",
+                   error)) {
+        error_prefix(error, "%s", settings->path);
+        return false;
+    }
+    return add_rules(&invocation->book, &options->apps, &options->rules, "--app", error);
+}
+
 bool invocation_prepare(Invocation *invocation)
 {
     const Options *options = &invocation->options;
@@ -75,14 +115,7 @@ bool invocation_prepare(Invocation *invocation)
         error_prefix(error, "--source-root");
         return false;
     }
-    if (!pattern_list_add(&invocation->book.app, &options->apps, error)) {
-        error_prefix(error, "--app");
-        return false;
-    }
-    for (size_t i = 0; i < options->rules.count; i++)
-        if (!rulebook_add_file(&invocation->book, options->rules.items[i], error))
-            return false;
-    return true;
+    return load_settings(invocation);
 }
 
 LoadOptions invocation_load_options(const Invocation *invocation)
@@ -97,16 +130,14 @@ LoadOptions invocation_load_options(const Invocation *invocation)
                          .may_open_context = invocation->host->roots};
 }
 
-static void quote_for_verify(Invocation *invocation, const TextVector *paths)
+void invocation_quote(const Invocation *invocation, const TextVector *paths, Buffer *quoted)
 {
-    Buffer *quoted = &invocation->verify_arguments;
     buffer_add(quoted, buffer_slice(&invocation->options.view_options));
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
         buffer_printf(quoted, "%s%s", i ? " " : "", path[0] == '-' && path[1] ? "./" : "");
         shell_add_word(quoted, slice_of(path));
     }
-    invocation->report_options.arguments = buffer_text(quoted);
 }
 
 /* A metric or a filter may suit only some of the things that the inputs measure. It must suit one. */
@@ -147,7 +178,8 @@ bool invocation_study(Invocation *invocation, size_t first)
         !(cache ? profile_cache_load(cache, &paths, &load_options, &invocation->profiles, &invocation->error)
                 : load_paths(&paths, &load_options, &invocation->profiles, &invocation->error)))
         return false;
-    quote_for_verify(invocation, &paths);
+    invocation_quote(invocation, &paths, &invocation->verify_arguments);
+    invocation->report_options.arguments = buffer_text(&invocation->verify_arguments);
     return study_profiles(invocation);
 }
 

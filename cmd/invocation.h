@@ -25,6 +25,7 @@ typedef struct {
     Buffer out;           /* what to print */
     Error error;
 
+    Settings settings; /* with the names from --fail-on added */
     Rulebook book;
     Checkout checkout; /* of --source-root; it holds nothing without that */
     StudyOptions study_options;
@@ -36,9 +37,12 @@ typedef struct {
 
 void invocation_release(Invocation *invocation);
 
-/* Loads the rules and compiles the filters. Call it once, before anything is studied. */
+/* Loads the settings and the rules, and compiles the filters. Call it once, before anything is studied. */
 bool invocation_prepare(Invocation *invocation);
 LoadOptions invocation_load_options(const Invocation *invocation);
+
+/* Appends the options that shape the view, and the paths, quoted for a shell. */
+void invocation_quote(const Invocation *invocation, const TextVector *paths, Buffer *quoted);
 
 /* Prepares, reads the arguments from `first` on as profiles, and fills in `studies` and `report_options`. */
 bool invocation_study(Invocation *invocation, size_t first);

@@ -2,11 +2,12 @@
 
 #include <math.h>
 
+#include "base/document.h"
 #include "report/markup.h"
 #include "report/sentences.h"
 
 /* C++ symbols run to kilobytes, and scripts match them whole. */
-enum { LONGEST_TEXT = 16384, NUMBER_DIGITS = 15 };
+enum { LONGEST_TEXT = 16384 };
 
 static json_t *take_text(Buffer *text)
 {
@@ -116,9 +117,15 @@ json_t *part_profile(const Study *study)
 
 static json_t *part_cost(const FindingCost *cost)
 {
-    return json_pack("{so ss so so so so}", "metric", part_text(slice_of(cost->metric)), "unit", unit_name(cost->unit),
-                     "value", part_number(cost->value), "share", part_number(cost->share), "margin",
-                     part_number(cost->margin), "best_speedup", number_or_null(cost->best_speedup));
+    json_t *value =
+        json_pack("{so ss so so so so}", "metric", part_text(slice_of(cost->metric)), "unit", unit_name(cost->unit),
+                  "value", part_number(cost->value), "share", part_number(cost->share), "margin",
+                  part_number(cost->margin), "best_speedup", number_or_null(cost->best_speedup));
+    if (cost->is_change) {
+        json_object_set_new(value, "base", part_number(cost->base));
+        json_object_set_new(value, "head", part_number(cost->head));
+    }
+    return value;
 }
 
 json_t *part_finding(const Finding *finding, size_t rank)
@@ -166,17 +173,9 @@ void part_add_profiles(json_t *document, const StudyList *studies)
     json_object_set_new(document, "profiles", profiles);
 }
 
-static int append(const char *text, size_t size, void *out)
-{
-    buffer_add(out, (Slice){text, size});
-    return 0;
-}
-
 static void dump(json_t *document, size_t layout, Buffer *out)
 {
-    if (!document || json_dump_callback(document, append, out, layout | JSON_REAL_PRECISION(NUMBER_DIGITS)) != 0)
-        memory_exhausted();
-    buffer_add_byte(out, '\n');
+    document_write(document, layout, out);
     json_decref(document);
 }
 

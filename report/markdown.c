@@ -16,6 +16,7 @@ enum { SHORT_TABLE_ROWS = 3, MOST_WARNINGS = 4, LONGEST_COMMAND = 400 };
 
 typedef struct {
     const Diagnosis *diagnosis;
+    const Findings *list;
     const ReportOptions *options;
     Level level;
     size_t findings; /* how many are shown */
@@ -57,6 +58,8 @@ static void write_verify(Page *page, const Finding *finding)
     buffer_add_text(page->out, "- Verify: ");
     if (command.size <= LONGEST_COMMAND)
         markup_add_code(page->out, buffer_slice(&command));
+    else if (finding->verify.size > 0)
+        buffer_add_text(page->out, "the command is long; `--output=json` has it");
     else
         buffer_printf(page->out, "`flamelint show %s`, with the same files and options", buffer_text(&finding->id));
     buffer_add_byte(page->out, '\n');
@@ -67,7 +70,7 @@ static void write_verify(Page *page, const Finding *finding)
 static bool was_said(const Page *page, size_t index, const Detail *detail)
 {
     for (size_t i = 0; i < index && strcmp(detail->label, "Note") == 0; i++) {
-        const Finding *earlier = &page->diagnosis->findings.items[i];
+        const Finding *earlier = &page->list->items[i];
         for (size_t j = 0; j < earlier->details.count; j++)
             if (slice_equal(buffer_slice(&earlier->details.items[j].prose), buffer_slice(&detail->prose)))
                 return true;
@@ -77,7 +80,7 @@ static bool was_said(const Page *page, size_t index, const Detail *detail)
 
 static void write_finding(Page *page, size_t index)
 {
-    const Finding *finding = &page->diagnosis->findings.items[index];
+    const Finding *finding = &page->list->items[index];
     Buffer *prose = &page->prose;
     prose_printf(prose, "%zu. ", index + 1);
     say_heading(finding, prose);
@@ -102,6 +105,15 @@ static void write_finding(Page *page, size_t index)
         write_verify(page, finding);
     if (page->level < NO_SOURCE)
         markup_add_excerpt(page->out, &finding->source);
+}
+
+void markdown_write_findings(const Findings *findings, size_t count, bool in_full, const ReportOptions *options,
+                             Buffer *out)
+{
+    Page page = {NULL, findings, options, in_full ? ALL_DETAIL : NO_EVIDENCE, count, out, {0}};
+    for (size_t i = 0; i < count; i++)
+        write_finding(&page, i);
+    buffer_release(&page.prose);
 }
 
 static void write_table(Page *page, const Study *study, const Overview *overview)
@@ -174,6 +186,7 @@ static void write_page(Page *page)
     for (size_t section = 0; section < diagnosis->studies->count; section++)
         write_profile(page, section);
     write_warnings(page);
+    markdown_write_ruling(page->options->ruling, page->out);
     for (size_t i = 0; i < page->findings; i++)
         write_finding(page, i);
     for (size_t section = 0; page->level < NO_OVERVIEW && section < diagnosis->studies->count; section++)
@@ -184,21 +197,21 @@ static void write_page(Page *page)
     write_left_out(page);
 }
 
-/* When not even the heading fits: the verdict, and the summary if there is room. */
-static void write_last_resort(Page *page, size_t start)
+void markdown_write_last_resort(Slice summary, const char *verdict, size_t max_bytes, Buffer *out)
 {
+    size_t start = out->size;
     static const char ENDING[] = "\nThe rest was left out. Raise `--max-tokens`.\n";
-    markup_add_prose(page->out, buffer_slice(&page->diagnosis->summary));
-    if (page->out->size - start + sizeof ENDING > page->options->max_bytes) {
-        buffer_truncate(page->out, start);
-        buffer_printf(page->out, "flamelint's verdict: %s.", verdict_name(page->diagnosis->verdict));
+    markup_add_prose(out, summary);
+    if (out->size - start + sizeof ENDING > max_bytes) {
+        buffer_truncate(out, start);
+        buffer_printf(out, "flamelint's verdict: %s.", verdict);
     }
-    buffer_add_text(page->out, ENDING);
+    buffer_add_text(out, ENDING);
 }
 
 void markdown_write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *options, Buffer *out)
 {
-    Page page = {diagnosis, options, ALL_DETAIL, diagnosis->findings.count, out, {0}};
+    Page page = {diagnosis, &diagnosis->findings, options, ALL_DETAIL, diagnosis->findings.count, out, {0}};
     size_t start = out->size;
     for (write_page(&page); out->size - start > options->max_bytes; write_page(&page)) {
         buffer_truncate(out, start);
@@ -207,7 +220,8 @@ void markdown_write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *o
         } else if (page.findings > 0) {
             page.findings--;
         } else {
-            write_last_resort(&page, start);
+            markdown_write_last_resort(buffer_slice(&diagnosis->summary), verdict_name(diagnosis->verdict),
+                                       options->max_bytes, out);
             break;
         }
     }
@@ -282,5 +296,8 @@ static void write_top(const Top *top, const ReportOptions *options, Buffer *out)
         buffer_add_text(out, "Not even one function fits. Raise `--max-tokens`.\n");
 }
 
-const Output MARKDOWN_OUTPUT = {
-    .name = "markdown", .diagnosis = markdown_write_diagnosis, .top = write_top, .drill = markdown_write_drill};
+const Output MARKDOWN_OUTPUT = {.name = "markdown",
+                                .diagnosis = markdown_write_diagnosis,
+                                .top = write_top,
+                                .comparison = markdown_write_comparison,
+                                .drill = markdown_write_drill};

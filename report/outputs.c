@@ -3,7 +3,10 @@
 // clang-format off
 #define OUTPUTS(ROW) \
     ROW(MARKDOWN_OUTPUT) \
-    ROW(JSON_OUTPUT)
+    ROW(JSON_OUTPUT) \
+    ROW(SARIF_OUTPUT) \
+    ROW(GITHUB_OUTPUT) \
+    ROW(JUNIT_OUTPUT)
 // clang-format on
 
 #define DECLARATION(output) extern const Output output;

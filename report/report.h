@@ -6,7 +6,7 @@
 #include "analyzers/diagnosis.h"
 #include "analyzers/drill.h"
 #include "analyzers/top.h"
-#include "gate/comparison.h"
+#include "gate/ruling.h"
 
 enum { JSON_SCHEMA = 1, BYTES_PER_TOKEN = 3 };
 
@@ -15,7 +15,12 @@ typedef struct {
     size_t max_bytes;      /* of a Markdown report */
     bool bounds_top;       /* --max-tokens was given, so it holds for `top` too */
     bool color;
+    const char *base_arguments; /* the same for the base of a comparison */
+    const Ruling *ruling;       /* goes with a diagnosis or a comparison */
+    Checkout *checkout;         /* for outputs that name files by their place in the repository */
 } ReportOptions;
+
+typedef struct Listing Listing; /* report/listing.h */
 
 /* A NULL member means that the output cannot show that. */
 typedef struct {
@@ -24,6 +29,8 @@ typedef struct {
     void (*top)(const Top *top, const ReportOptions *options, Buffer *out);
     void (*comparison)(const Comparison *comparison, const ReportOptions *options, Buffer *out);
     void (*drill)(const Drill *drill, const ReportOptions *options, Buffer *out);
+    void (*listing)(const Listing *listing, Buffer *out); /* stands for both `diagnosis` and `comparison` */
+    bool has_job_summary;                                 /* the Markdown report goes to GitHub's job summary as well */
 } Output;
 
 void outputs_list(TextVector *names);

@@ -98,6 +98,9 @@ void say_assessment(const Finding *finding, Buffer *prose)
     if (finding->basis)
         prose_printf(prose, " (%s)", finding->basis);
     prose_add(prose, ".");
+    /* Other findings have their id in their Verify command. */
+    if (finding->verify.size > 0)
+        prose_printf(prose, " Its id is `%s`.", buffer_text(&finding->id));
 }
 
 static void say_step(const Location *step, bool *is_first, Buffer *prose)
@@ -210,5 +213,8 @@ void say_checks(const Diagnosis *diagnosis, Buffer *prose)
 
 void write_verify_command(const Finding *finding, const ReportOptions *options, Buffer *text)
 {
-    buffer_printf(text, "flamelint show %s %s", buffer_text(&finding->id), options->arguments);
+    bool is_of_base = finding->cost.is_change && finding->section == SIDE_BASE;
+    buffer_printf(text, "flamelint %s%s %s", finding->verify.size ? "" : "show ",
+                  buffer_text(finding->verify.size ? &finding->verify : &finding->id),
+                  is_of_base ? options->base_arguments : options->arguments);
 }

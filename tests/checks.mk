@@ -38,6 +38,7 @@ fuzz: $(filter $(BUILD)/tests/formats/%,$(UNIT_TESTS))
 accuracy: $(BUILD)/flamelint | needs-test
 	$(SCORE) readers
 	$(SCORE) findings --right 0.95 --wrong 0.025
+	$(SCORE) gate --right 0.89 --wrong 0.016
 	$(SCORE) findings --right 0 --wrong 1 testdata/field
 
 bench: $(BUILD)/flamelint | needs-test needs-bench
