@@ -7,7 +7,8 @@ from harness import BINARY, ROOT, CommandTest
 
 class GeneratedDocs(CommandTest):
     def assert_fresh(self, page, text):
-        self.assertEqual((ROOT / "docs" / page).read_text(encoding="utf-8"), text, "it is stale; run `make docs`")
+        if (ROOT / "docs" / page).read_text(encoding="utf-8") != text:
+            self.fail(f"docs/{page} is stale; run `make docs`")
 
     def test_command_line(self):
         text = subprocess.check_output([BINARY.with_name("describe"), "markdown"], encoding="utf-8")
