@@ -16,6 +16,7 @@ typedef struct {
     uint32_t level;  /* in the unfolded tree */
     uint32_t anchor; /* the nearest node at or above it that is shown */
     uint32_t depth;  /* of the anchor, in the folded tree */
+    bool is_inside;  /* it is the subject, or beneath it */
     bool is_kept, is_recursive;
 } Node;
 
@@ -26,11 +27,17 @@ typedef struct {
 
 typedef struct {
     const Study *study;
-    Trie trie; /* a label is a FunctionId */
+    FunctionId subject; /* or NONE */
+    Trie trie;          /* a label is a FunctionId */
     VECTOR(Node) nodes;
     KeyTable edges;
     VECTOR(Round) rounds; /* numbered like the edges */
 } Tree;
+
+static bool is_inside(const Tree *tree, uint32_t node)
+{
+    return node != NONE && tree->nodes.items[node].is_inside;
+}
 
 static uint32_t add_child(Tree *tree, uint32_t parent, FunctionId function)
 {
@@ -39,6 +46,7 @@ static uint32_t add_child(Tree *tree, uint32_t parent, FunctionId function)
         FunctionId above = parent == NONE ? NONE : tree->nodes.items[parent].own_caller;
         VECTOR_PUSH(&tree->nodes,
                     (Node){.own_caller = labels_first_party(&tree->study->labels, function) ? function : above,
+                           .is_inside = function == tree->subject || is_inside(tree, parent),
                            .level = parent == NONE ? 0 : tree->nodes.items[parent].level + 1});
     }
     return node;
@@ -57,7 +65,7 @@ static uint32_t step(Tree *tree, uint32_t parent, FunctionId function, uint32_t 
         if (edge >= tree->rounds.count)
             VECTOR_PUSH(&tree->rounds, (Round){NONE, 0});
         Round *round = &tree->rounds.items[edge];
-        if (at >= round->open_until) {
+        if (at >= round->open_until || is_inside(tree, round->node) != is_inside(tree, parent)) {
             *round = (Round){add_child(tree, parent, function), end};
             return round->node;
         }
@@ -67,7 +75,7 @@ static uint32_t step(Tree *tree, uint32_t parent, FunctionId function, uint32_t 
     return node;
 }
 
-static void merge_stacks(Tree *tree, FunctionId root, const Cost *costs, const TrieVisit *visits)
+static void merge_stacks(Tree *tree, const Cost *costs, const TrieVisit *visits)
 {
     const Profile *profile = tree->study->profile;
     uint32_t *nodes = memory_nones(profile_stack_count(profile), sizeof *nodes);
@@ -75,11 +83,10 @@ static void merge_stacks(Tree *tree, FunctionId root, const Cost *costs, const T
         StackId stack = visits[at].node, caller = profile_caller(profile, stack);
         FunctionId function = profile_function_at(profile, stack);
         uint32_t parent = caller == NONE ? NONE : nodes[caller];
-        bool is_empty = costs[stack].total == 0 && costs[stack].self == 0;
-        if (is_empty || (parent == NONE && root != NONE && function != root))
+        if (costs[stack].total == 0 && costs[stack].self == 0)
             continue;
-        nodes[stack] = step(tree, function == root ? NONE : parent, function, at, visits[at].end);
-        tree->nodes.items[nodes[stack]].is_recursive |= function == root && parent != NONE;
+        nodes[stack] = step(tree, function == tree->subject ? NONE : parent, function, at, visits[at].end);
+        tree->nodes.items[nodes[stack]].is_recursive |= function == tree->subject && is_inside(tree, parent);
         tree->nodes.items[nodes[stack]].cost.self += costs[stack].self;
     }
     memory_free(nodes);
@@ -104,7 +111,7 @@ static void prune(Tree *tree, double whole)
         node->cost.total += node->cost.self;
         node->size = fmax(node->size, fabs(node->cost.total));
         node->is_kept = node->kept_children > 0 ||
-                        node->size >= whole * (is_prominent(tree, id) ? LEAST_OWN_BRANCH : LEAST_LIBRARY_BRANCH);
+                        node->size > whole * (is_prominent(tree, id) ? LEAST_OWN_BRANCH : LEAST_LIBRARY_BRANCH);
         if (tree->trie.nodes.items[id].parent == NONE)
             continue;
         Node *parent = &tree->nodes.items[tree->trie.nodes.items[id].parent];
@@ -176,8 +183,8 @@ static void list_depth_first(const Tree *tree, const Branches *shown, DrillList 
 
 void drill_tree_build(Drill *drill, const Cost *costs, const TrieVisit *visits)
 {
-    Tree tree = {.study = &drill->study};
-    merge_stacks(&tree, drill->has_subject ? drill->subject.function : NONE, costs, visits);
+    Tree tree = {.study = &drill->study, .subject = drill->has_subject ? drill->subject.function : NONE};
+    merge_stacks(&tree, costs, visits);
     double whole = 0;
     for (size_t i = 0; i < tree.nodes.count; i++)
         whole += fabs(tree.nodes.items[i].cost.self);

@@ -8,8 +8,8 @@
 
 #include "analyzers/drill.h"
 
-/* `costs` is by StackId, and `visits` is the profile's stacks depth first. The root is the drill's subject; without one
- * the roots are the profile's own. */
+/* `costs` is by StackId, and `visits` is the profile's stacks depth first. The drill's subject is a root. Samples that
+ * are not beneath it, such as a collector's threads, keep the profile's own roots. */
 void drill_tree_build(Drill *drill, const Cost *costs, const TrieVisit *visits);
 
 #endif

@@ -140,7 +140,36 @@ static bool find_path(Checkout *checkout, Slice file, Buffer *path)
     return found;
 }
 
-/* com.shop.Cart$Line.total is in com/shop/Cart.java, or in com/shop/ under the file name that is given. */
+/* False for a file that cannot be read, or is not text. */
+static bool read_text(const Checkout *checkout, const Buffer *path, Buffer *content)
+{
+    Buffer full = {0};
+    Error unreadable = {0};
+    buffer_printf(&full, "%s/%s", buffer_text(&checkout->root), buffer_text(path));
+    bool ok = file_read_text(buffer_text(&full), content, &unreadable) &&
+              slice_find_byte(buffer_slice(content), '\0') == NOT_FOUND;
+    error_release(&unreadable);
+    buffer_release(&full);
+    return ok;
+}
+
+/* package com.shop; */
+static bool declares_package(const Checkout *checkout, const Buffer *path, Slice package)
+{
+    Buffer content = {0};
+    bool declares = false;
+    for (Slice rest = read_text(checkout, path, &content) ? buffer_slice(&content) : slice_of("");
+         rest.size > 0 && !declares;) {
+        Slice line = slice_take_until(&rest, '\n');
+        declares = slice_is(slice_take_word(&line), "package") &&
+                   slice_equal(slice_trim(slice_take_until(&line, ';')), package);
+    }
+    buffer_release(&content);
+    return declares;
+}
+
+/* com.shop.Cart$Line.total is in com/shop/Cart.java, or in com/shop/ under the file name that is given. Where folders
+ * do not follow packages, it is in the one Cart.java, if that says so. */
 static bool find_class(Checkout *checkout, Slice file, Slice function, Buffer *path)
 {
     size_t dot = slice_find_last_byte(function, '.');
@@ -160,7 +189,9 @@ static bool find_class(Checkout *checkout, Slice file, Slice function, Buffer *p
         buffer_truncate(&wanted, package_size);
         buffer_add(&wanted, file.size ? file : stem);
         buffer_add_text(&wanted, file.size ? "" : CLASS_SOURCES[i].extension);
-        found = search(checkout, buffer_slice(&wanted), true, path);
+        found = search(checkout, buffer_slice(&wanted), true, path) ||
+                (package_size > 0 && search(checkout, slice_from(buffer_slice(&wanted), package_size), true, path) &&
+                 declares_package(checkout, path, slice_head(function, package_size - 1)));
     }
     buffer_release(&wanted);
     return found;
@@ -226,15 +257,10 @@ void checkout_quote(Checkout *checkout, Slice file, Slice function, uint32_t lin
 {
     if (line == 0 || !checkout_find(checkout, file, function, &excerpt->path))
         return;
-    Buffer full = {0}, content = {0};
-    Error unreadable = {0};
-    buffer_printf(&full, "%s/%s", buffer_text(&checkout->root), buffer_text(&excerpt->path));
-    if (file_read_text(buffer_text(&full), &content, &unreadable) &&
-        slice_find_byte(buffer_slice(&content), '\0') == NOT_FOUND)
+    Buffer content = {0};
+    if (read_text(checkout, &excerpt->path, &content))
         cut_excerpt(buffer_slice(&content), line, excerpt);
-    error_release(&unreadable);
     buffer_release(&content);
-    buffer_release(&full);
 }
 
 void excerpt_number_lines(const Excerpt *excerpt, Buffer *lines)

@@ -39,4 +39,7 @@ void shell_add_word(Buffer *command, Slice word)
             buffer_add_byte(command, c);
     }
     buffer_add_text(command, printable ? "'" : "')\"");
+    /* Command substitution drops final line feeds. A shell starts with IFS set to a space, a tab and a line feed. */
+    while (slice_cut_suffix(&word, "\n"))
+        buffer_add_text(command, "\"${IFS#??}\"");
 }

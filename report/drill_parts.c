@@ -60,7 +60,7 @@ void say_drill_cost(const Drill *drill, Buffer *prose)
         return;
     }
     if (drill->finding) {
-        prose_add(prose, "Below are only this finding's samples: ");
+        prose_add(prose, "Below are only the samples behind this finding: ");
     } else {
         location_describe(&drill->subject, prose);
         prose_add(prose, " has ");
