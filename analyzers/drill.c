@@ -85,6 +85,13 @@ static Sum *sum_for_caller(Sums *callers, const Study *study, StackId caller)
     return sum_for(callers, frame->function, frame->line, via);
 }
 
+/* Through a library, as a block is. */
+static bool is_called_by_itself(const Study *study, StackId stack)
+{
+    StackId site = places_site_above(&study->places, stack);
+    return site != NONE && profile_function_at(study->profile, site) == profile_function_at(study->profile, stack);
+}
+
 static void list_neighbours(Drill *drill, const Cost *costs, const TrieVisit *visits)
 {
     const Study *study = &drill->study;
@@ -104,7 +111,7 @@ static void list_neighbours(Drill *drill, const Cost *costs, const TrieVisit *vi
         Place place = places_at(&study->places, stack);
         if (frame->line && (is_subject || (place.site == stack && place.owner == subject)))
             count_once(sum_for(&sums[DRILL_LINES], frame->function, frame->line, NONE), cost, at, visits[at].end);
-        if (is_subject && !is_callee && caller != NONE)
+        if (is_subject && !is_callee && caller != NONE && !is_called_by_itself(study, stack))
             count_once(sum_for_caller(&sums[DRILL_CALLERS], study, caller), (Cost){.total = cost.total}, at,
                        visits[at].end);
         if (is_callee && !is_subject)

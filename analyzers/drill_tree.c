@@ -10,8 +10,8 @@ static const double LANDMARK = 0.1;
 
 typedef struct {
     Cost cost;
-    double size;           /* the largest total at or beneath it, whatever its sign */
-    FunctionId own_caller; /* the nearest first-party function at or above it; or NONE */
+    double size;       /* the largest total at or beneath it, whatever its sign */
+    uint32_t own_node; /* the nearest first-party node at or above it; or NONE */
     uint32_t kept_children, large_children;
     uint32_t level;  /* in the unfolded tree */
     uint32_t anchor; /* the nearest node at or above it that is shown */
@@ -43,12 +43,17 @@ static uint32_t add_child(Tree *tree, uint32_t parent, FunctionId function)
 {
     uint32_t node = trie_add(&tree->trie, parent, function);
     if (node == tree->nodes.count) {
-        FunctionId above = parent == NONE ? NONE : tree->nodes.items[parent].own_caller;
-        VECTOR_PUSH(&tree->nodes,
-                    (Node){.own_caller = labels_first_party(&tree->study->labels, function) ? function : above,
-                           .is_inside = function == tree->subject || is_inside(tree, parent),
-                           .level = parent == NONE ? 0 : tree->nodes.items[parent].level + 1});
+        uint32_t above = parent == NONE ? NONE : tree->nodes.items[parent].own_node;
+        VECTOR_PUSH(&tree->nodes, (Node){.own_node = labels_first_party(&tree->study->labels, function) ? node : above,
+                                         .is_inside = function == tree->subject || is_inside(tree, parent),
+                                         .level = parent == NONE ? 0 : tree->nodes.items[parent].level + 1});
     }
+    return node;
+}
+
+static uint32_t mark_recursive(Tree *tree, uint32_t node)
+{
+    tree->nodes.items[node].is_recursive = true;
     return node;
 }
 
@@ -56,23 +61,29 @@ static uint32_t add_child(Tree *tree, uint32_t parent, FunctionId function)
 static uint32_t step(Tree *tree, uint32_t parent, FunctionId function, uint32_t at, uint32_t end)
 {
     if (parent == NONE)
-        return add_child(tree, parent, function);
-    uint32_t node = parent;
-    if (tree->trie.nodes.items[parent].label != function) {
-        if (!labels_first_party(&tree->study->labels, function))
-            return add_child(tree, parent, function);
-        uint32_t edge = key_table_add(&tree->edges, id_pair(tree->nodes.items[parent].own_caller, function));
-        if (edge >= tree->rounds.count)
-            VECTOR_PUSH(&tree->rounds, (Round){NONE, 0});
-        Round *round = &tree->rounds.items[edge];
-        if (at >= round->open_until || is_inside(tree, round->node) != is_inside(tree, parent)) {
-            *round = (Round){add_child(tree, parent, function), end};
-            return round->node;
-        }
-        node = round->node;
+        return add_child(tree, NONE, function);
+    if (tree->trie.nodes.items[parent].label == function)
+        return mark_recursive(tree, parent);
+    uint32_t own_node = tree->nodes.items[parent].own_node;
+    FunctionId own_caller = own_node == NONE ? NONE : tree->trie.nodes.items[own_node].label;
+    bool is_same_side = is_inside(tree, own_node) == is_inside(tree, parent);
+    /* A library calls it back: as a rule this is a block, which some profilers name after its method. */
+    if (own_caller == function && is_same_side)
+        return own_node;
+    if (function == tree->subject) {
+        uint32_t root = add_child(tree, NONE, function);
+        return is_inside(tree, parent) ? mark_recursive(tree, root) : root;
     }
-    tree->nodes.items[node].is_recursive = true;
-    return node;
+    if (!labels_first_party(&tree->study->labels, function))
+        return add_child(tree, parent, function);
+    uint32_t edge = key_table_add(&tree->edges, id_pair(own_caller, function));
+    if (edge >= tree->rounds.count)
+        VECTOR_PUSH(&tree->rounds, (Round){NONE, 0});
+    Round *round = &tree->rounds.items[edge];
+    if (at < round->open_until && is_inside(tree, round->node) == is_inside(tree, parent))
+        return mark_recursive(tree, round->node);
+    *round = (Round){add_child(tree, parent, function), end};
+    return round->node;
 }
 
 static void merge_stacks(Tree *tree, const Cost *costs, const TrieVisit *visits)
@@ -85,8 +96,7 @@ static void merge_stacks(Tree *tree, const Cost *costs, const TrieVisit *visits)
         uint32_t parent = caller == NONE ? NONE : nodes[caller];
         if (costs[stack].total == 0 && costs[stack].self == 0)
             continue;
-        nodes[stack] = step(tree, function == tree->subject ? NONE : parent, function, at, visits[at].end);
-        tree->nodes.items[nodes[stack]].is_recursive |= function == tree->subject && is_inside(tree, parent);
+        nodes[stack] = step(tree, parent, function, at, visits[at].end);
         tree->nodes.items[nodes[stack]].cost.self += costs[stack].self;
     }
     memory_free(nodes);
@@ -94,7 +104,7 @@ static void merge_stacks(Tree *tree, const Cost *costs, const TrieVisit *visits)
 
 static bool is_own(const Tree *tree, uint32_t node)
 {
-    return tree->nodes.items[node].own_caller == tree->trie.nodes.items[node].label;
+    return tree->nodes.items[node].own_node == node;
 }
 
 /* A root, first-party code, or what either calls directly. */
@@ -138,7 +148,7 @@ static void fold(Tree *tree, double whole, Branches *shown)
         node->depth = parent == NONE ? 0 : tree->nodes.items[parent].depth;
         bool is_landmark = node->kept_children == 0 || node->large_children > 1 ||
                            fabs(node->cost.self) >= whole * LANDMARK ||
-                           (node->kept_children > 1 && node->own_caller == NONE);
+                           (node->kept_children > 1 && node->own_node == NONE);
         if (!node->is_kept || !(is_prominent(tree, id) || is_landmark))
             continue;
         VECTOR_PUSH(shown, (Branch){id, node->anchor, node->size});

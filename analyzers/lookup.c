@@ -15,6 +15,12 @@ typedef struct {
 
 typedef bool Reading(const Query *query, const Study *study, FunctionId function);
 
+Slice lookup_place_of(const Profile *profile, FunctionId function)
+{
+    const Function *row = &profile->functions.items[function];
+    return profile_string(profile, row->file != NO_STRING ? row->file : row->module);
+}
+
 static bool has_name(const Study *study, FunctionId function, Slice name)
 {
     return slice_equal(profile_function_name(study->profile, function), name) ||
@@ -28,7 +34,7 @@ static bool is_named(const Query *query, const Study *study, FunctionId function
 
 static bool is_named_in_file(const Query *query, const Study *study, FunctionId function)
 {
-    Slice file = profile_function_file(study->profile, function);
+    Slice file = lookup_place_of(study->profile, function);
     if (query->file.size == 0 || file.size < query->file.size)
         return false;
     Slice folder = slice_head(file, file.size - query->file.size);
@@ -53,7 +59,7 @@ static bool name_holds(const Query *query, const Study *study, FunctionId functi
 
 static bool file_matches(const Query *query, const Study *study, FunctionId function)
 {
-    Slice file = profile_function_file(study->profile, function);
+    Slice file = lookup_place_of(study->profile, function);
     return query->pattern && file.size && pattern_matches(query->pattern, file);
 }
 

@@ -20,4 +20,7 @@ typedef struct {
  * Release `found` either way. */
 bool lookup_functions(const StudyList *studies, Slice what, Lookup *lookup, Error *error);
 
+/* What tells a function from others of its name: its file, or else its executable or library. It may be empty. */
+Slice lookup_place_of(const Profile *profile, FunctionId function);
+
 #endif

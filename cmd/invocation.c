@@ -51,8 +51,8 @@ static bool may_read(Invocation *invocation, const TextVector *paths)
 static bool may_read_options(Invocation *invocation)
 {
     const Options *options = &invocation->options;
-    const char *single[] = {options->source_root, options->config};
-    return may_read(invocation, &(TextVector){single, COUNT_OF(single), 0}) && may_read(invocation, &options->rules) &&
+    const char *source_root = options->source_root;
+    return may_read(invocation, &(TextVector){&source_root, 1, 0}) && may_read(invocation, &options->rules) &&
            may_read(invocation, &options->base) && may_read(invocation, &options->head);
 }
 
@@ -76,10 +76,11 @@ static bool load_settings(Invocation *invocation)
     Settings *settings = &invocation->settings;
     Error *error = &invocation->error;
     const char *path = options->config ? options->config : DEFAULT_SETTINGS_PATH;
-    /* A server may have been started in a folder that it is not allowed to read. */
+    /* To a server, default settings that are absent and those that a link puts out of its reach are alike. */
     if (invocation->host->roots && !roots_hold(invocation->host->roots, path) && !options->config)
         path = NULL;
-    if (!settings_load(settings, path, !options->config || options->accept_all, error) ||
+    if (!may_read(invocation, &(TextVector){&path, 1, 0}) ||
+        !settings_load(settings, path, !options->config || options->accept_all, error) ||
         !may_read(invocation, &settings->rules))
         return false;
     if (!settings_add_fail_on(settings, &options->fail_on, error)) {

@@ -48,8 +48,9 @@ void drill_write_fitted(const Drill *drill, DrillWriter *write, size_t max_bytes
 
 static void say_amount(const CallTree *tree, double weight, const char *of, Buffer *prose)
 {
-    prose_printf(prose, "%s%s%s (%s)", quantity_share(tree, weight).text, of ? " of " : "", of ? of : "",
-                 quantity_of(weight, call_tree_unit(tree)).text);
+    prose_printf(prose, "%s%s%s", quantity_share(tree, weight).text, of ? " of " : "", of ? of : "");
+    if (call_tree_unit(tree) != UNIT_COUNT)
+        prose_printf(prose, " (%s)", quantity_of(weight, call_tree_unit(tree)).text);
 }
 
 void say_drill_cost(const Drill *drill, Buffer *prose)
@@ -93,8 +94,12 @@ static void say_calls(const DrillRow *row, Buffer *prose)
 void say_drill_row(const Drill *drill, DrillListKind kind, const DrillRow *row, Buffer *prose)
 {
     Location location = row->location;
-    if (!location.first_party && kind != DRILL_MATCHES)
+    if (location.function != NONE && location.file.size == 0) {
+        location.file = slice_base_name(lookup_place_of(drill->study.profile, location.function));
+        location.line = 0;
+    } else if (!location.first_party && kind != DRILL_MATCHES) {
         location.file = slice_base_name(location.file);
+    }
     if (kind == DRILL_CALLS) {
         say_calls(row, prose);
     } else if (kind == DRILL_LINES) {

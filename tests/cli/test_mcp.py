@@ -145,6 +145,13 @@ class Tools(ServerTest):
             with self.subTest(tool):
                 self.assertEqual(self.call(tool, **arguments), self.text(*words, cwd=self.project))
 
+    def test_a_gate_that_fails_is_an_answer(self):
+        steps = "".join(f"main;step_{i} 1000\n" for i in range(10))
+        self.write("project/before/1.folded", steps)
+        self.write("project/-after", steps + "main;added 9000\n")
+        self.assertEqual(self.call("diff_profiles", base=["before"], head=["-after"]),
+                         self.text("diff", "./before", "./-after", status=1, cwd=self.project))
+
     def test_mistakes_are_results_that_say_how_to_mend_them(self):
         self.write("project/notes.txt", "Nothing but words.\n")
         self.assert_fails('"paths" is missing')
@@ -198,6 +205,7 @@ class Confinement(ServerTest):
                      "folder-link/cpu.folded", "../absent"]:
             with self.subTest(path):
                 self.assert_fails(ELSEWHERE, paths=["cpu.folded", path])
+                self.assert_fails(ELSEWHERE, "diff_profiles", base=["cpu.folded"], head=[path])
 
     def test_a_folder_gives_only_what_is_inside(self):
         (self.project / "file-link").symlink_to(self.outside / "cpu.folded")
@@ -214,12 +222,23 @@ class Confinement(ServerTest):
         self.assert_fails(ELSEWHERE, paths=["cpu.folded"], config=str(settings))
         self.assert_fails(ELSEWHERE, paths=["cpu.folded"], source_root=str(self.outside))
 
+    def test_settings_cannot_lead_outside(self):
+        pack = self.write("project-private/pack.json", {"version": 1, "runtime": "any", "rules": []})
+        settings = self.write("project/.flamelint.json", {"version": 1, "rules": [str(pack)]})
+        self.assert_fails(ELSEWHERE, paths=["cpu.folded"])
+        settings.unlink()
+        settings.symlink_to(self.write("project-private/settings.json", {"confidential": 1}))
+        self.assertNotIn("confidential", self.call("analyze_profile", paths=["cpu.folded"]))
+
     def test_pipes_do_not_hang_it(self):
         os.mkfifo(self.project / "pipe")
         self.assert_fails("pipe, socket or device", paths=["pipe"])
         self.assert_fails("pipe, socket or device", paths=["cpu.folded"], rules=["pipe"])
         self.assert_fails("pipe, socket or device", paths=["cpu.folded"], config="pipe")
+        self.assert_fails("pipe, socket or device", "diff_profiles", base=["pipe"], head=["cpu.folded"])
         self.assertIn("`parse`", self.call("top_functions", paths=["."]))
+        os.mkfifo(self.project / ".flamelint.json")
+        self.assert_fails("pipe, socket or device", paths=["cpu.folded"])
 
     def test_roots_replace_the_working_directory(self):
         self.write("start/cpu.folded", "main;elsewhere 10\n")

@@ -61,6 +61,11 @@ class Functions(CommandTest):
         drill = self.show("inner", "a;b;inner;a;b;leaf 10\n")
         self.assertEqual([name for name, in rows(drill, "tree")], ["inner", "a", "b", "leaf"])
 
+    def test_a_block_that_is_named_after_its_method_is_not_recursion(self):
+        drill = self.show("rows", f"main (a.py:1);rows (a.py:5);each ({LIBRARY}:1);rows (a.py:6);row (a.py:9) 10\n")
+        self.assertEqual(rows(drill, "callers"), [("main",)])
+        self.assertEqual(rows(drill, "tree", "depth", "recursive"), [("rows", 0, None), ("row", 1, None)])
+
     def test_an_exact_name_comes_before_a_pattern(self):
         names = ["main.(*T).Run", "valid?", "validate", "Array#[]", "operator+", "a.c", "abc"]
         folded = "".join(f"root;{name} {10 * (i + 1)}\n" for i, name in enumerate(names))
@@ -83,6 +88,12 @@ class Functions(CommandTest):
             self.assertEqual(self.show(what)["cost"]["total"], 50)
         self.assertEqual(self.show("fetch|price")["subject"]["function"], "price")
         self.assertEqual(self.show(r"report\.py")["subject"]["function"], "subtotal")
+
+    def test_a_function_with_no_file_is_placed_by_its_module(self):
+        profile = CORPUS / "native" / "logship-6.perf.txt.gz"
+        text = self.text("show", "__libc_start_call_main", profile)
+        name, module = re.search(r"- 99% `(.*?)` \(`(.*?)`\)", text).groups()
+        self.assertGreater(self.json("show", f"{name} ({module})", profile)["cost"]["share"], 0.9)
 
     def test_filters_narrow_it(self):
         self.assertEqual(self.show("total", SHOP, "--focus=page", "--ignore=price")["cost"]["total"], 100)
@@ -113,12 +124,14 @@ class Functions(CommandTest):
                          sum(counts("RepositoriesController#issues")))
 
     def test_names_stay_text(self):
-        names = [name.replace(";", "") for name in HOSTILE_NAMES] + ["```"]
+        names = [name.replace(";", "") for name in HOSTILE_NAMES] + ["`" * 5]
         self.write("odd.folded", "".join(f"main;{name} 100\n" for name in names))
         text = self.text("show", "main", "odd.folded")
         self.assertNotRegex(text, "[\x1b\x07\u202e]|##\\[")
         self.assertIn("`</script><img src=x onerror=alert(1)>`", text)
-        self.assertEqual(re.findall("(?m)^`+$", text), ["````", "````"])
+        fence, tree = re.search("(?ms)^(`+)\n(.*?)^\\1$", text).groups()
+        self.assertIn("````", tree)
+        self.assertNotIn(fence, tree)
 
 
 class Budgets(CommandTest):

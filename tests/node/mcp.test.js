@@ -66,6 +66,12 @@ test("a finding leads to its queries, its source and its explanation", async () 
     assert.match(await call("explain_analyzer", { analyzer }), /N\+1/);
 });
 
+test("a comparison names the function that regressed", async () => {
+    const sides = { base: ["overview.vernier.json.gz"], head: paths };
+    assert.equal(JSON.parse(await call("diff_profiles", { ...sides, output: "json" })).verdict, "regressed");
+    assert.match(await call("diff_profiles", sides), /`IssueList#row_for`.* 300 times/);
+});
+
 test("calls that are sent together each get their own answer", async () => {
     const limits = [1, 2, 3, 4];
     const answers = await Promise.all(limits.map((limit) => call("top_functions", { paths, limit, output: "json" })));
