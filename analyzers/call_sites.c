@@ -11,7 +11,7 @@ enum { COMB_CALLS = 5, COMB_WAITS = 3 };
 static const double SLOW_CALL_NS = 100e6;
 /* A call this long is slow too, when such calls are MERGED_SHARE of the profile. */
 static const double NOTICEABLE_CALL_NS = 25e6;
-static const double LONG_VISIT_NS = 20e6;
+static const double LONG_VISIT_NS = 20e6, BACK_TO_BACK = 0.5;
 
 /* One slow query waits for 99 to 100% of its time. Small ones wait for 75% on loopback, and 97% with 1 ms of delay. */
 static const double ONLY_WAITING = 0.99, NEARLY_ONLY_WAITING = 0.95, SOME_WAITING = 0.1;
@@ -137,6 +137,16 @@ static bool judge_by_markers(CallSite *site, const View *view, const TracedCalls
     return true;
 }
 
+/* When one endpoint is all that a server does, its requests run into each other and make long visits by chance. Then
+ * only the work of building the queries tells a loop from a single one. */
+static bool has_long_visits(const CallSite *site, const View *view, CallOrder order)
+{
+    double visit_ns = order.visit_ns / (double)order.visits, serving = view_weigh(view, is_serving);
+    bool is_back_to_back = call_tree_share(&view->tree, site->owner->cost) >= BACK_TO_BACK;
+    return visit_ns >= LONG_VISIT_NS && call_tree_share(&view->tree, site->owner->cost) >= HINTED_SHARE &&
+           (!is_back_to_back || site->owner->cost - site->waiting >= LOOP_OVER_SERVING * serving);
+}
+
 static void judge_by_order(CallSite *site, const View *view, CallOrder order, double waiting_part)
 {
     double waits_per_visit = (double)order.waits / (double)order.visits;
@@ -146,8 +156,7 @@ static void judge_by_order(CallSite *site, const View *view, CallOrder order, do
             conclude(site, CALLS_FEW_SLOW, CONFIDENCE_MEDIUM, "long unbroken waits");
     } else if (waits_per_visit >= COMB_WAITS) {
         conclude(site, CALLS_MANY_SMALL, CONFIDENCE_MEDIUM, "repeated waits in time order");
-    } else if (order.visit_ns / (double)order.visits >= LONG_VISIT_NS &&
-               call_tree_share(&view->tree, site->owner->cost) >= HINTED_SHARE) {
+    } else if (has_long_visits(site, view, order)) {
         conclude(site, CALLS_MANY_SMALL, CONFIDENCE_LOW, "time order; it may be one call in each of many requests");
     }
 }
@@ -156,7 +165,8 @@ static void judge_by_stacks(CallSite *site, const View *view, double waiting_par
 {
     static const char MERGED[] = "merged stacks, which cannot count calls";
     double share = call_tree_share(&view->tree, site->owner->cost);
-    if (waiting_part >= ONLY_WAITING && share >= HINTED_SHARE)
+    /* An embedded database has no network to inflate the wait of a small query. */
+    if (waiting_part >= (view->is_cpu ? NEARLY_ONLY_WAITING : ONLY_WAITING) && share >= HINTED_SHARE)
         conclude(site, CALLS_FEW_SLOW, CONFIDENCE_LOW, MERGED);
     else if (share >= MERGED_SHARE && 2 * owner_weigh(site->owner, view, is_remote_work) >= site->owner->cost &&
              site->owner->cost >= LOOP_OVER_SERVING * view_weigh(view, is_serving))

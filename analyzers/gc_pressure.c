@@ -6,9 +6,10 @@
 /* Healthy web services spend 5 to 18% in the collector, so its share alone proves nothing: it takes a culprit too. */
 static const double COLLECTOR_SHARE = 0.10, WITH_ALLOCATOR_SHARE = 0.20, UNEXPLAINED_SHARE = 0.25;
 static const double CULPRIT_SHARE = 0.25, CULPRIT_EVIDENCE = 0.6;
-/* Where a function's share leaves out what its garbage costs, less of it is enough. */
-static const double UNSEEN_CULPRIT_SHARE = 0.10;
-/* A function that spends less than this in the allocator is dear for another reason. */
+/* That share counts the culprit's part of the collector. Where the collector cannot be seen, this much is enough. */
+static const double LEAST_OWN_SHARE = 0.10;
+/* A function that spends less than this in the allocator is dear for another reason, unless the collector is a finding
+ * anyway. */
 static const double ALLOCATOR_OF_CULPRIT = 0.4;
 /* With less than this in allocator frames, the profiler does not really show them. */
 static const double ALLOCATOR_SHOWN = 0.05;
@@ -93,22 +94,16 @@ static void advise(Candidate *candidate, const Facts *facts, const Owner *owner)
                      "Build fewer objects: hoist what is constant, size containers up front, reuse buffers.");
 }
 
-/* The collector's own stacks have no caller, so the culprit takes its part of them. */
-static void claim_collector(Candidate *candidate, const Facts *facts, double part)
-{
-    owner_select(&facts->owners.nobody, facts->view, look_is_collecting, &candidate->finding.samples);
-    candidate->discount = (1 - part) * owner_weigh(&facts->owners.nobody, facts->view, look_is_collecting);
-}
-
-static bool blame_culprit(const Facts *facts, const Allocations *allocations, double collector, double least_share,
+static bool blame_culprit(const Facts *facts, const Allocations *allocations, double collector, bool is_unseen,
                           Candidates *candidates)
 {
     TallyRow top = tally_top(&allocations->owners);
     const Owner *owner = NULL;
-    for (size_t i = 0, count = facts_count_owners(facts, least_share); i < count; i++)
+    for (size_t i = 0, count = facts_count_owners(facts, LEAST_OWN_SHARE); i < count; i++)
         owner = facts->owners.ranked.items[i].function == top.key ? &facts->owners.ranked.items[i] : owner;
     if (!owner || top.weight < CULPRIT_EVIDENCE * allocations->owners.total ||
-        (allocations->from_allocator && top.weight < ALLOCATOR_OF_CULPRIT * owner->cost))
+        (allocations->from_allocator && collector < UNEXPLAINED_SHARE &&
+         top.weight < ALLOCATOR_OF_CULPRIT * owner->cost))
         return false;
     /* With a quiet collector, known waste such as a deep copy is the better explanation, and `main` explains nothing.
      */
@@ -118,10 +113,15 @@ static bool blame_culprit(const Facts *facts, const Allocations *allocations, do
          (owner_main_waste(owner, facts->view, WASTE_HOTSPOT, &wasted) && 2 * wasted > owner->cost)))
         return false;
     double part = top.weight / allocations->owners.total;
+    double garbage = owner_weigh(&facts->owners.nobody, facts->view, look_is_collecting);
+    if (!is_unseen && facts_share(facts, owner->cost + part * garbage) < CULPRIT_SHARE)
+        return false;
     Candidate *candidate = candidates_add(candidates, owner, "Allocation pressure");
     Finding *finding = &candidate->finding;
     owner_select(owner, facts->view, allocations->from_allocator ? is_allocating : NULL, &candidate->telling);
-    claim_collector(candidate, facts, part);
+    /* The collector's own stacks have no caller, so the culprit takes its part of them. */
+    owner_select(&facts->owners.nobody, facts->view, look_is_collecting, &finding->samples);
+    candidate->discount = (1 - part) * garbage;
     finding->confidence = CONFIDENCE_MEDIUM;
     finding->basis = "one function causes most of the allocation";
     prose_add(&finding->message, "allocates heavily");
@@ -176,8 +176,7 @@ static void check_time(const Facts *facts, Candidates *candidates)
         facts_share(facts, view_weigh(facts->view, is_managing_memory)) < WITH_ALLOCATOR_SHARE)
         return;
     Allocations allocations = find_allocations(facts);
-    if (!blame_culprit(facts, &allocations, collector, is_unseen ? UNSEEN_CULPRIT_SHARE : CULPRIT_SHARE, candidates) &&
-        sampled >= UNEXPLAINED_SHARE)
+    if (!blame_culprit(facts, &allocations, collector, is_unseen, candidates) && sampled >= UNEXPLAINED_SHARE)
         report_unexplained(facts, &allocations, candidates);
     tally_release(&allocations.owners);
 }

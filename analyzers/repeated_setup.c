@@ -2,6 +2,8 @@
 
 /* Set-up must be this much of the profile, and of its owner's cost. With no owner it needs more to be worth saying. */
 static const double LEAST_SHARE = 0.05, LEAST_OF_OWNER = 0.3, LEAST_UNOWNED_SHARE = 0.15;
+/* A fresh object is also slow on its first use, which no frame shows, so large set-up needs less of its owner. */
+static const double LARGE_SHARE = 0.10, LEAST_OF_OWNER_IF_LARGE = 0.25;
 /* Set-up that is over this early in the recording was done once. */
 static const double OPENING = 0.25;
 
@@ -67,6 +69,15 @@ static void propose(const Facts *facts, const Owner *owner, const Owner *setup, 
     }
 }
 
+static bool stands_out(const Facts *facts, const Owner *owner, double cost)
+{
+    double share = facts_share(facts, cost);
+    if (owner->function == NONE)
+        return share >= LEAST_UNOWNED_SHARE;
+    return share >= LEAST_SHARE &&
+           cost >= (share >= LARGE_SHARE ? LEAST_OF_OWNER_IF_LARGE : LEAST_OF_OWNER) * owner->cost;
+}
+
 static void check_owner(const Facts *facts, const Owner *owner, Candidates *candidates)
 {
     IdVector samples = {0};
@@ -78,10 +89,7 @@ static void check_owner(const Facts *facts, const Owner *owner, Candidates *cand
             cost += look.weight;
         }
     }
-    bool stands_out = owner->function == NONE
-                          ? facts_share(facts, cost) >= LEAST_UNOWNED_SHARE
-                          : facts_share(facts, cost) >= LEAST_SHARE && cost >= LEAST_OF_OWNER * owner->cost;
-    if (stands_out && !is_confined_to_opening(facts, &samples))
+    if (stands_out(facts, owner, cost) && !is_confined_to_opening(facts, &samples))
         propose(facts, owner, &(Owner){owner->function, cost, samples.items, samples.count}, candidates);
     VECTOR_RELEASE(&samples);
 }

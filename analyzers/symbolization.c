@@ -36,6 +36,12 @@ static bool is_shallow(const Facts *facts, const Look *look)
     return look->context->has_module;
 }
 
+/* System libraries often lack frame pointers whatever the program does, so their stacks count for less. */
+static bool is_shallow_in_own_code(const Facts *facts, const Look *look)
+{
+    return look->place.owner != NONE && is_shallow(facts, look);
+}
+
 static bool is_truncated(const Facts *facts, const Look *look)
 {
     (void)facts;
@@ -48,7 +54,10 @@ static const Fault FAULTS[] = {
      "jit-map", "Have the runtime write a symbol map, or use its own profiler."},
     {is_unnamed, 0.2, "Frames have no names", "end in the program's own code with no symbol", "unknown-frames",
      "Profile a build that is not stripped, or symbolize on a machine that has the binary."},
-    {is_shallow, 0.3, "Stacks have lost their callers",
+    {is_shallow, 0.5, "Stacks have lost their callers",
+     "have only a frame or two, so self time is right but callers are missing", "frame-pointers",
+     "Record call graphs, from a build with frame pointers."},
+    {is_shallow_in_own_code, 0.3, "Stacks have lost their callers",
      "have only a frame or two, so self time is right but callers are missing", "frame-pointers",
      "Record call graphs, from a build with frame pointers."},
     {is_truncated, 0.2, "Stacks are cut short", "were cut off by the profiler before they reached your code",
@@ -90,8 +99,9 @@ const Analyzer SYMBOLIZATION = {
         {
             .summary = "Unknown frames, lost or truncated stacks, with the cure for this runtime",
             .finds = "20% of samples in unnamed code of the program's own or of a JIT; 30% with native stacks of only "
-                     "a frame or two; or 20% cut off before they reach first-party code. From 50% the verdict is "
-                     "inconclusive. Unnamed frames inside shared libraries and the kernel do not count.",
+                     "a frame or two (50%, counting those in libraries); or 20% cut off before they reach first-party "
+                     "code. From 50% the verdict is inconclusive. Unnamed frames inside shared libraries and the "
+                     "kernel do not count.",
             .costs = "Cost that has no name or no caller cannot be blamed, and makes a profile look flat.",
             .example = "A stripped binary, or one built without frame pointers.",
             .fix =

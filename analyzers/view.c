@@ -31,7 +31,8 @@ bool look_awaits_lock(const Look *look)
 bool look_awaits_answer(const Look *look)
 {
     bool waits = look->sample->state == STATE_WAITING || (look->beneath & (PARKED | ROLE_BIT(ROLE_DRIVER_WAIT)));
-    return look->call != ROLE_NONE && waits && !look_awaits_lock(look) && !look_is_stalled(look);
+    return look->call != ROLE_NONE && waits && !roles_have(look->beneath, ROLE_CALL_OVERHEAD) &&
+           !look_awaits_lock(look) && !look_is_stalled(look);
 }
 
 bool look_is_parked(const Look *look)

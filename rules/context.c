@@ -33,7 +33,8 @@ static Activity activity_of(const Behaviour *behaviour, RoleSet above, bool as_l
     Activity activity = {.roles = behaviour->roles};
     for (size_t i = 0; i < behaviour->rules.count; i++) {
         const Rule *rule = behaviour->rules.items[i];
-        if ((rule->leaf && !as_leaf) || (rule->under && !(rule->under & above)) || (rule->not_under & above))
+        if ((rule->leaf && !as_leaf) || (rule->libraries_only && behaviour->first_party) ||
+            (rule->under && !(rule->under & above)) || (rule->not_under & above))
             continue;
         activity.roles |= rule->does;
         for (size_t j = 0; j < rule->waste.count; j++)

@@ -108,7 +108,7 @@ static void apply_rule(Labeller *labeller, const Rule *rule, Slice prefix, Label
             string_table_get(&labeller->labels->packages, string_table_add(&labeller->labels->packages, package));
     }
     labeller->behaviour.native &= rule->runtime >= RUNTIME_NATIVE;
-    bool conditional = rule->under || rule->not_under || rule->leaf;
+    bool conditional = rule->under || rule->not_under || rule->leaf || rule->libraries_only;
     if (!conditional)
         labeller->behaviour.roles |= rule->does;
     if (conditional || rule->waste.count > 0)

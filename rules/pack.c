@@ -3,10 +3,11 @@
 #include "base/string_table.h"
 
 /* A subject's keys are in the order of KeyKind. */
-static const char *const RULE_KEYS[] = {
-    "name",   "name_prefix",   "name_suffix",   "name_regex",   "file",  "file_prefix", "file_suffix", "file_regex",
-    "module", "module_prefix", "module_suffix", "module_regex", "id",    "runtime",     "origin",      "package",
-    "does",   "under",         "not_under",     "leaf",         "waste", "matches",     "spares"};
+static const char *const RULE_KEYS[] = {"name",           "name_prefix",  "name_suffix", "name_regex", "file",
+                                        "file_prefix",    "file_suffix",  "file_regex",  "module",     "module_prefix",
+                                        "module_suffix",  "module_regex", "id",          "runtime",    "origin",
+                                        "package",        "does",         "under",       "not_under",  "leaf",
+                                        "libraries_only", "waste",        "matches",     "spares"};
 static const char *const PACK_KEYS[] = {"version", "runtime", "rules",    "roots",
                                         "markers", "strip",   "volatile", "advice"};
 static const char *const WASTE_KEYS[] = {"analyzer", "strategy", "what", "advice"};
@@ -100,6 +101,7 @@ static bool read_rule(json_t *object, Pack *pack, Error *error)
     rule->under = read_roles(object, "under", error);
     rule->not_under = read_roles(object, "not_under", error);
     document_boolean(object, "leaf", &rule->leaf, error);
+    document_boolean(object, "libraries_only", &rule->libraries_only, error);
     document_list(object, "matches", &rule->matches, error);
     document_list(object, "spares", &rule->spares, error);
     return read_keys(object, &pack->matcher, error) && read_wastes(json_object_get(object, "waste"), rule, error);

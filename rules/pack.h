@@ -23,7 +23,7 @@ typedef struct {
     Origin origin;
     const char *package;
     RoleSet does, under, not_under;
-    bool leaf;
+    bool leaf, libraries_only;
     VECTOR(Waste) waste;
     json_t *matches, *spares;
 } Rule;

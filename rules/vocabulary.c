@@ -14,6 +14,7 @@ const char *const ROLE_NAMES[ROLE_COUNT] = {
     [ROLE_SYSCALL] = "syscall",
     [ROLE_ORM] = "orm",
     [ROLE_DRIVER_WAIT] = "driver-wait",
+    [ROLE_CALL_OVERHEAD] = "call-overhead",
     [ROLE_LAZY_LOAD] = "lazy-load",
     [ROLE_BATCH] = "batch",
     [ROLE_RESULT_BUILDING] = "result-building",

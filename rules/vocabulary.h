@@ -21,6 +21,7 @@ typedef enum {
     /* Parts of a call. */
     ROLE_ORM,
     ROLE_DRIVER_WAIT,
+    ROLE_CALL_OVERHEAD,
     ROLE_LAZY_LOAD,
     ROLE_BATCH,
     ROLE_RESULT_BUILDING,

@@ -133,6 +133,27 @@ TEST(merged_stacks)
     assert_folded_findings(KIND_WALL, "serve;rows;lib_sql;lib_wait 50\nserve;rows;lib_rows 350", 600, "hotspot rows");
 }
 
+TEST(an_embedded_database_is_judged_by_its_work_for_each_statement)
+{
+    assert_folded_findings(KIND_CPU, "serve;rows;lib_sql;lib_step 390\nserve;rows;lib_sql 10", 600, "wide-sql rows");
+    assert_folded_findings(KIND_CPU, "serve;rows;lib_sql;lib_step 290\nserve;rows;lib_sql;lib_step;lib_begin 110", 100,
+                           "comb rows");
+}
+
+/* A slow sampler sees one long stay in the function, though each request makes one query. */
+TEST(requests_that_run_into_each_other_are_no_comb)
+{
+    Scene scene = scene_of(KIND_WALL, "");
+    for (int i = 0; i < 30; i++) {
+        scene_spend(&scene, "serve;rows;lib_sql;lib_wait", STATE_WAITING, 15);
+        scene_spend(&scene, "serve;rows;lib_sql", STATE_RUNNING, 5);
+        scene_spend(&scene, "serve;rows;lib_sql;lib_wait", STATE_WAITING, 15);
+        scene_spend(&scene, "serve;lib_reply", STATE_RUNNING, 5);
+    }
+    assert_findings(&scene, "");
+    scene_release(&scene);
+}
+
 TEST(the_outermost_call_decides_its_kind)
 {
     assert_folded_findings(KIND_WALL, "serve;ask;lib_search;lib_http;lib_wait 400", 600, "wide-sql ask");
@@ -197,6 +218,8 @@ int main(void)
         cmocka_unit_test(transactions_and_skipped_markers_are_not_teeth),
         cmocka_unit_test(one_shape_from_two_places_is_counted_for_each),
         cmocka_unit_test(merged_stacks),
+        cmocka_unit_test(an_embedded_database_is_judged_by_its_work_for_each_statement),
+        cmocka_unit_test(requests_that_run_into_each_other_are_no_comb),
         cmocka_unit_test(the_outermost_call_decides_its_kind),
         cmocka_unit_test(blame_steps_up_from_a_shared_wrapper_only),
         cmocka_unit_test(blocking_matters_only_where_someone_waits),

@@ -69,6 +69,7 @@ TEST(faults_in_the_recording)
 
 TEST(harmless_gaps_are_no_fault)
 {
+    assert_folded_findings(KIND_CPU, "lib_a@libc.so.6 350", 650, "");
     assert_folded_findings(KIND_CPU, "lib_a@app;lib_b@app;?@libz.so.1 600", 400, "");
     assert_folded_findings(KIND_CPU, "?;lib_a;lib_b;lib_c 600", 400, "");
     assert_folded_findings(KIND_CPU, "...;lib_a;lib_b;scan 600", 400, "hotspot scan");

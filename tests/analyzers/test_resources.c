@@ -49,6 +49,8 @@ TEST(allocation_pressure_needs_a_culprit)
 {
     assert_folded_findings(KIND_CPU, "serve;feed;lib_alloc 200\nserve;feed 100\nlib_gc 100", 600, "gc-pressure feed");
     assert_folded_findings(KIND_CPU, "serve;feed;lib_alloc 100\nserve;feed 300\nlib_gc 120", 480, "hotspot feed");
+    assert_folded_findings(KIND_CPU, "serve;join;lib_alloc 70\nserve;join;lib_x 150\nlib_gc 280", 500,
+                           "gc-pressure join");
     assert_folded_findings(KIND_CPU, "lib_gc 180", 820, "");
     assert_folded_findings(KIND_CPU, "lib_gc 300", 700, "gc-pressure -");
 }

@@ -69,7 +69,15 @@ TEST(set_up_must_matter_to_the_profile_and_to_its_owner)
     assert_folded_findings(KIND_CPU, "serve;check;lib_compile;lib_x 60", 940, "repeated-setup check");
     assert_folded_findings(KIND_CPU, "serve;check;lib_compile 40", 960, "");
     assert_folded_findings(KIND_CPU, "serve;check;lib_compile 60\nserve;check;lib_match 160", 780, "");
+    assert_folded_findings(KIND_CPU, "serve;check;lib_compile 110\nserve;check;lib_match 290", 600,
+                           "repeated-setup check");
     assert_folded_findings(KIND_CPU, "lib_dial;lib_compile 200", 800, "repeated-setup -");
+}
+
+TEST(a_rule_for_a_common_name_spares_first_party_code)
+{
+    assert_folded_findings(KIND_CPU, "serve;check;lib_rules_compile 400", 600, "repeated-setup check");
+    assert_folded_findings(KIND_CPU, "serve;check;rules_compile 400", 600, "hotspot rules_compile");
 }
 
 TEST(set_up_at_start_up_is_done_once)
@@ -131,6 +139,7 @@ int main(void)
         cmocka_unit_test(known_waste_gives_the_strategy_and_advice),
         cmocka_unit_test(with_no_first_party_code_nobody_is_blamed),
         cmocka_unit_test(set_up_must_matter_to_the_profile_and_to_its_owner),
+        cmocka_unit_test(a_rule_for_a_common_name_spares_first_party_code),
         cmocka_unit_test(set_up_at_start_up_is_done_once),
         cmocka_unit_test(stalls_are_few_instructions_against_the_rest),
         cmocka_unit_test(a_flat_profile_is_healthy_and_has_a_ceiling),

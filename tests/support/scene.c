@@ -25,6 +25,8 @@ static const char PACK[] =
     " {'id': 'p', 'name': 'lib_alloc', 'does': 'allocation'}, {'id': 'q', 'name': 'lib_reply', 'does': 'reply'},"
     " {'id': 'r', 'name': 'lib_import', 'does': 'start-up'}, {'id': 's', 'name': 'lib_profiler', 'does': 'profiler'},"
     " {'id': 't', 'name': 'lib_write', 'does': 'syscall'}, {'id': 'u', 'name': 'lib_batch', 'does': 'batch'},"
+    " {'id': 'y', 'name': 'lib_begin', 'does': 'call-overhead'}, {'id': 'z', 'name': 'lib_step', 'does': "
+    "'driver-wait'},"
     " {'id': 'v', 'name_prefix': 'block in ', 'does': 'closure'},"
     " {'id': 'w', 'name': 'lib_compile', 'waste': {'analyzer': 'repeated-setup', 'strategy': 'dont-do-it',"
     "  'what': 'compiles a pattern', 'advice': 'Compile once.'}},"
