@@ -71,7 +71,7 @@ static bool is_same_recording(const Batch *batch, const Taken *old, const Profil
     if (adds_suffix(a_file, b_file) || adds_suffix(b_file, a_file))
         return true;
     /* Small totals agree by chance, as do any among many files; there the names must agree too. */
-    bool is_telling = (new->count ? new->count : new->value) >= TELLING_COUNT && batch->taken.count < NEIGHBOURS;
+    bool is_telling = (new->count != 0 ? new->count : new->value) >= TELLING_COUNT && batch->taken.count < NEIGHBOURS;
     return strcmp(a->format, b->format) != 0 && (is_telling || slice_equal(stem_of(a_file), stem_of(b_file)));
 }
 

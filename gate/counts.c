@@ -93,7 +93,7 @@ static void add_shifts(const Counting *counting, const bool *rose, ShiftList *sh
 
 void counts_find_shifts(const Trial *trial, SideId to, ShiftList *shifts)
 {
-    Counting counting = {trial, to, true, .shapes = {trial->runs.count}, .kinds = {trial->runs.count}};
+    Counting counting = {trial, to, true, .shapes = {.runs = trial->runs.count}, .kinds = {.runs = trial->runs.count}};
     for (size_t i = 0; i < trial->runs.count; i++) {
         const TracedCalls *traced = &trial->runs.items[i].traced;
         /* A run that was recorded without markers did not make no calls. */
