@@ -65,6 +65,9 @@ class Installed(unittest.TestCase):
         profile = ROOT / "testdata/corpus/ruby/issues.vernier.json.gz"
         self.assertIn("N+1", self.output(self.prefix / "bin/flamelint", profile))
 
+    def test_the_skill_is_whole(self):
+        self.output("diff", "-r", ROOT / "packaging/skills", self.prefix / "share/flamelint/skills")
+
     def test_uninstall_removes_ours_and_nothing_else(self):
         other = self.prefix / "bin/other"
         other.touch()
