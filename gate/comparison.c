@@ -168,6 +168,10 @@ static void note_drift(Comparison *comparison, const Trial *trial)
                      "another machine or a run of another length; for the same work on the same machine, `--absolute` "
                      "gates on it.",
                      trial->drift);
+    } else if (comparison->regressions.count == 0) {
+        prose_add(
+            notes_add(&comparison->notes),
+            "Everything slowing down alike would look like a slower machine, and pass; `--absolute` gates on it.");
     }
 }
 
@@ -267,6 +271,7 @@ bool comparison_init(Comparison *comparison, const StudyList runs[SIDE_COUNT], R
     trial_init(&trial, &comparison->matching, runs, wholes);
     trial.threshold = options->threshold;
     trial.absolute = options->absolute || wholes[SIDE_BASE]->view.kind == KIND_HEAP;
+    trial.total_is_steady = options->absolute;
     trial.same_scale = on_same_scale(&wholes[SIDE_BASE]->view.tree, &wholes[SIDE_HEAD]->view.tree);
     trial_calibrate(&trial);
     comparison->drift = trial.drift;
@@ -332,7 +337,7 @@ void comparison_conclude(Comparison *comparison)
         summarise_changes(comparison, &comparison->improvements);
     } else {
         comparison->verdict = CHANGE_UNCHANGED;
-        prose_printf(summary, "Unchanged: no %sregression was found, and a new call of %s would have shown",
+        prose_printf(summary, "Unchanged: no %sregression was found; a new call of %s would have been",
                      comparison->accepted > 0 ? "unaccepted " : "", quantity_percent(comparison->detectable).text);
     }
     prose_add(summary, ".");

@@ -6,9 +6,13 @@
 
 /* A payer with less than this on either side is too noisy to tell speed by. */
 static const double WITNESS_SHARE = 0.01;
-/* Between runs of one workload, machines were seen to differ by up to about half. A larger difference that nearly all
- * of several witnesses agree on, to within AGREEMENT, is one of length or sampling rate, and so excuses nothing. */
-static const double MOST_MACHINE_DRIFT = 1.8, AGREEMENT = 1.15, AGREEING_WITNESSES = 0.75;
+/* Between runs of one workload, machines were seen to differ by up to about half. A larger difference is one of length
+ * or sampling rate, and so excuses nothing, if nearly all of several witnesses agree on it and no call was spared. */
+static const double MOST_MACHINE_DRIFT = 1.8, AGREEING_WITNESSES = 0.75;
+/* A witness agrees when it is nearer to the drift than this part of the way to no change, on a logarithmic scale. */
+static const double AGREEMENT = 0.25;
+/* A call with this share of the shorter side was spared if its cost stayed within this factor. */
+static const double SPARED_SHARE = 0.02, SPARED_FACTOR = 1.2;
 enum { FEWEST_AGREEING = 3 };
 
 static int compare_ratios(const void *left, const void *right)
@@ -73,9 +77,31 @@ static bool witnesses_agree(const Trial *trial, const CostTable *table, const Id
     for (size_t i = 0; i < witnesses->count; i++) {
         const double *row = cost_table_row(table, witnesses->items[i]);
         double ratio = trial_mean(trial, row, SIDE_HEAD) / trial_mean(trial, row, SIDE_BASE) / trial->drift;
-        agreeing += ratio < AGREEMENT && ratio > 1 / AGREEMENT;
+        agreeing += fabs(log(ratio)) < AGREEMENT * fabs(log(trial->drift));
     }
     return agreeing >= FEWEST_AGREEING && agreeing >= AGREEING_WITNESSES * (double)witnesses->count;
+}
+
+/* As a fixed wait is by a faster machine, or the one function that an optimisation left alone. */
+static bool spares_a_call(const Trial *trial)
+{
+    CostTable calls = {.runs = trial->runs.count};
+    for (size_t i = 0; i < trial->runs.count; i++) {
+        const CallTree *tree = tree_of(&trial->runs.items[i]);
+        for (SampleId id = 0; id < tree->metric->samples.count; id++) {
+            Charge charge = charges_of(&trial->runs.items[i].charges, id);
+            cost_table_add(&calls, id_pair(charge.payer, charge.call), i, tree->weights[id]);
+        }
+    }
+    bool is_spared = false;
+    for (size_t number = 0; number < calls.keys.keys.count; number++) {
+        double base = trial_mean(trial, cost_table_row(&calls, number), SIDE_BASE);
+        double head = trial_mean(trial, cost_table_row(&calls, number), SIDE_HEAD);
+        is_spared |= base >= SPARED_SHARE * trial->base_total * fmin(1, trial->drift) && head < base * SPARED_FACTOR &&
+                     base < head * SPARED_FACTOR;
+    }
+    cost_table_release(&calls);
+    return is_spared;
 }
 
 /* The head's requests per run over the base's; 0 unless markers counted them in every run. */
@@ -91,14 +117,32 @@ static double work_ratio(const Trial *trial)
     return requests[SIDE_HEAD] / requests[SIDE_BASE];
 }
 
+static bool is_beyond_machines(double drift)
+{
+    return drift > MOST_MACHINE_DRIFT || drift < 1 / MOST_MACHINE_DRIFT;
+}
+
+/* Sides in different units may still have been sampled at one rate. `ratio` is of their speeds, each in its own unit.
+ */
+static double doubt_across_units(const Trial *trial, double ratio)
+{
+    const CallTree *base = &trial->wholes[SIDE_BASE].study->view.tree,
+                   *head = &trial->wholes[SIDE_HEAD].study->view.tree;
+    if (base->samples == 0 || head->samples == 0 || base->analyzed == 0 || head->analyzed == 0)
+        return 1;
+    double drift = ratio * (head->samples / head->analyzed) / (base->samples / base->analyzed);
+    return is_beyond_machines(drift) ? 1 : drift;
+}
+
 static double doubt_of(const Trial *trial, const CostTable *table, const IdVector *witnesses)
 {
-    if (trial->absolute || !trial->same_scale)
+    if (trial->absolute)
         return 1;
     if (work_ratio(trial) > 0)
         return trial->drift / work_ratio(trial);
-    bool is_large = trial->drift > MOST_MACHINE_DRIFT || trial->drift < 1 / MOST_MACHINE_DRIFT;
-    return is_large && witnesses_agree(trial, table, witnesses) ? 1 : trial->drift;
+    return is_beyond_machines(trial->drift) && witnesses_agree(trial, table, witnesses) && !spares_a_call(trial)
+               ? 1
+               : trial->drift;
 }
 
 void trial_calibrate(Trial *trial)
@@ -125,9 +169,9 @@ void trial_calibrate(Trial *trial)
         run->speed = trial->absolute ? 1 : speeds[i];
         run->factor = 1 / (run->speed * unit);
     }
-    if (trial->same_scale)
-        trial->drift = trial_mean(trial, speeds, SIDE_HEAD) / trial_mean(trial, speeds, SIDE_BASE);
-    trial->doubt = doubt_of(trial, &table, &witnesses);
+    double ratio = trial_mean(trial, speeds, SIDE_HEAD) / trial_mean(trial, speeds, SIDE_BASE);
+    trial->drift = trial->same_scale ? ratio : 0;
+    trial->doubt = trial->same_scale ? doubt_of(trial, &table, &witnesses) : doubt_across_units(trial, ratio);
 
     VECTOR_RELEASE(&witnesses);
     cost_table_release(&table);

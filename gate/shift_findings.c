@@ -88,9 +88,28 @@ static FunctionId find_blame(const Draft *draft)
     return NONE;
 }
 
-static void set_cost(Draft *draft, const View *base)
+static bool blames_new_function(const Draft *draft)
+{
+    const Finding *finding = &draft->finding;
+    return finding->has_blame &&
+           !on_both_sides(draft->trial->presence[draft->charges->keys[finding->blame.function]].appears);
+}
+
+/* A function that only one side has is described by its own cost, unless it took the place of another. */
+static Rise rise_to_report(const Draft *draft)
 {
     Rise rise = draft->shift->rise;
+    double cost = draft->shift->call_cost;
+    if (!blames_new_function(draft) || cost == 0)
+        return rise;
+    rise.to = cost;
+    rise.from = rise.size >= MOST * cost ? 0 : cost - rise.size;
+    return rise;
+}
+
+static void set_cost(Draft *draft, const View *base)
+{
+    Rise rise = rise_to_report(draft);
     double before = draft->is_regression ? rise.from : rise.to, after = draft->is_regression ? rise.to : rise.from;
     double total = draft->trial->base_total;
     draft->finding.cost = (FindingCost){.metric = call_tree_metric_name(&base->tree),
@@ -111,13 +130,18 @@ static void describe_count(Draft *draft)
     double base = draft->is_regression ? count->from : count->to, head = draft->is_regression ? count->to : count->from;
     double all_base = draft->is_regression ? count->all_from : count->all_to;
     double all_head = draft->is_regression ? count->all_to : count->all_from;
-    prose_printf(&finding->message, " makes one %s %s a %s, %s from %s.", call_noun(count->kind),
-                 quantity_counted(head, "time").text, count->per_request ? "request" : "run",
-                 draft->is_regression ? "up" : "down", quantity_of(round(base), UNIT_COUNT).text);
+    const char *period = count->per_request ? "request" : "run";
+    if (head == 0)
+        prose_printf(&finding->message, " no longer makes one %s %s a %s.", call_noun(count->kind),
+                     quantity_counted(base, "time").text, period);
+    else
+        prose_printf(&finding->message, " makes one %s %s a %s, %s from %s.", call_noun(count->kind),
+                     quantity_counted(head, "time").text, period, draft->is_regression ? "up" : "down",
+                     quantity_of(round(base), UNIT_COUNT).text);
     prose_printf(finding_add_detail(finding, "In all"), "%s %s a %s became %s.",
                  quantity_of(round(all_base), UNIT_COUNT).text,
-                 round(all_base) == 1 ? call_noun(count->kind) : call_nouns(count->kind),
-                 count->per_request ? "request" : "run", quantity_of(round(all_head), UNIT_COUNT).text);
+                 round(all_base) == 1 ? call_noun(count->kind) : call_nouns(count->kind), period,
+                 quantity_of(round(all_head), UNIT_COUNT).text);
     finding_add_number(finding, "count", head);
     finding_add_number(finding, "base_count", base);
     finding_add_text(finding, "calls", slice_of(ROLE_NAMES[count->kind]));
@@ -212,10 +236,7 @@ static void explain_regression(Draft *draft)
     Finding *finding = &draft->finding;
     const Shift *shift = draft->shift;
     const Finding *cause = find_cause(draft);
-    bool is_new = shift->rise.from == 0 ||
-                  (finding->has_blame &&
-                   !on_both_sides(draft->trial->presence[draft->charges->keys[finding->blame.function]].appears));
-    finding->title = is_new ? "New work" : "Higher cost";
+    finding->title = blames_new_function(draft) || shift->rise.from == 0 ? "New work" : "Higher cost";
     finding->strategy = STRATEGY_DO_IT_CHEAPER;
     if (shift->is_counted && !(cause && strcmp(cause->analyzer, "comb") == 0)) {
         finding->title = shift->count.kind == ROLE_SQL ? "N+1 query" : "More calls";

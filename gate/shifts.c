@@ -120,6 +120,7 @@ static void judge_payer(Search *search, uint32_t number)
         if (call.size >= MOST * shift.rise.size ||
             (call.z > shift.rise.z && !trial_convicts(search->trial, shift.rise))) {
             shift.kind = SHIFT_CALL;
+            shift.call_cost = call.to;
             shift.call = (FunctionKey)search->calls.keys.keys.items[account->worst_call];
         }
         shift.rise.z = fmax(shift.rise.z, call.z);
@@ -199,7 +200,7 @@ static void tabulate_inclusive(const Search *search, size_t index, const IdVecto
 }
 
 /* Of the functions whose inclusive cost is convicted, the narrowest that holds most of the largest rise. Failing that,
- * and only where speed is not corrected for, the total. */
+ * and only where it is steady, the total. */
 static Shift deepest_spread(const Search *search, const CostTable *table)
 {
     const Trial *trial = search->trial;
@@ -218,7 +219,7 @@ static Shift deepest_spread(const Search *search, const CostTable *table)
         }
     }
     uint32_t total = key_table_find(&table->keys, NONE);
-    if (best.is_sampled || !trial->absolute || total == NONE)
+    if (best.is_sampled || !trial->total_is_steady || total == NONE)
         return best;
     Rise rise = trial_total_rise(trial, cost_table_row(table, total), search->to);
     return (Shift){SHIFT_TOTAL, UNKNOWN_ROOT, NONE, NONE, rise, .is_sampled = trial_convicts(trial, rise)};

@@ -26,8 +26,9 @@ typedef struct {
     FunctionKey call;   /* for SHIFT_CALL */
     FunctionKey caller; /* the function that now calls the payer far more, and so is to blame; or NONE */
     Rise rise;
-    bool is_sampled; /* the samples convict it */
-    bool is_counted; /* the markers do */
+    double call_cost; /* for SHIFT_CALL: what that call alone costs now */
+    bool is_sampled;  /* the samples convict it */
+    bool is_counted;  /* the markers do */
     CountRise count;
 } Shift;
 

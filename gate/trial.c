@@ -9,6 +9,8 @@ static const double RUN_NOISE = 0.025;
 static const double TOTAL_NOISE = 0.005;
 /* Standard errors. Enough for hundreds of functions tested at once. */
 static const double CONVICTING_Z = 4;
+/* Two runs may both be disturbed alike. */
+enum { FEWEST_SETTLING_RUNS = 3 };
 
 void cost_table_add(CostTable *table, uint64_t key, size_t run, double cost)
 {
@@ -132,5 +134,5 @@ double trial_least_convicted(const Trial *trial, double cost)
 size_t trial_runs_to_settle(const Trial *trial, Rise rise)
 {
     double now = 2 / (1 / (double)trial->counts[SIDE_BASE] + 1 / (double)trial->counts[SIDE_HEAD]);
-    return (size_t)fmax(floor(now * pow(CONVICTING_Z / rise.plain_z, 2)), floor(now)) + 1;
+    return (size_t)fmax(floor(now * fmax(pow(CONVICTING_Z / rise.plain_z, 2), 1)) + 1, FEWEST_SETTLING_RUNS);
 }

@@ -39,10 +39,11 @@ typedef struct {
     size_t key_count;
     Presence *presence;
     double threshold;
-    bool absolute;
-    bool same_scale;   /* the sides' weights are in one unit */
-    double base_total; /* the mean, in the base's unit */
-    double drift;      /* the head's speed over the base's, as measured; 0 without `same_scale` */
+    bool absolute;        /* speeds are not corrected for */
+    bool total_is_steady; /* the user vouches for the same work on the same machine */
+    bool same_scale;      /* the sides' weights are in one unit */
+    double base_total;    /* the mean, in the base's unit */
+    double drift;         /* the head's speed over the base's, as measured; 0 without `same_scale` */
     /* The part of the drift that may be the machine's, or a change that spared only one function. It can excuse a rise,
      * but never convict. */
     double doubt;
@@ -65,7 +66,7 @@ static inline SideId other_side(SideId side)
 /* Borrows the studies, which must all be in the matching. */
 void trial_init(Trial *trial, const Matching *matching, const StudyList runs[SIDE_COUNT],
                 Study *const wholes[SIDE_COUNT]);
-/* Works out the speeds and factors. Set `threshold`, `absolute` and `same_scale` first. */
+/* Works out the speeds and factors. Set the members from `threshold` to `same_scale` first. */
 void trial_calibrate(Trial *trial);
 void trial_release(Trial *trial);
 

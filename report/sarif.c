@@ -2,6 +2,7 @@
 #include "gate/explanations.h"
 #include "report/json_parts.h"
 #include "report/listing.h"
+#include "report/markup.h"
 
 static const char *const LEVELS[SEVERITY_COUNT] = {"error", "warning", "note"};
 
@@ -40,18 +41,21 @@ static json_t *location_at(Slice path, uint32_t line)
 static void add_flow(const Listing *listing, const Finding *finding, json_t *result)
 {
     json_t *steps = json_array();
-    Buffer path = {0};
+    Buffer path = {0}, name = {0};
     for (size_t i = finding->path_start; i < finding->path.count; i++) {
         const Location *step = &finding->path.items[i];
         if (!step->first_party || !listing_locate(listing, step, &path))
             continue;
         json_t *location = location_at(buffer_slice(&path), step->line);
-        json_object_set_new(location, "message", message_of(slice_of(step->label.text)));
+        buffer_truncate(&name, 0);
+        markup_add_code(&name, slice_of(step->label.text));
+        json_object_set_new(location, "message", message_of(buffer_slice(&name)));
         json_array_append_new(steps, json_pack("{so}", "location", location));
     }
     if (json_array_size(steps) > 1)
         json_object_set_new(result, "codeFlows", json_pack("[{s[{sO}]}]", "threadFlows", "locations", steps));
     json_decref(steps);
+    buffer_release(&name);
     buffer_release(&path);
 }
 
