@@ -16,6 +16,11 @@ GOLDEN = ROOT / "tests" / "cli" / "golden"
 HOSTILE_NAMES = ["</script><img src=x onerror=alert(1)>", "a`b``c|d|*e*_f_", "\x1b[31mred\x1b]0\x07\u202e##[error]x"]
 
 
+def folded(stacks, scale=1):
+    """Folded text from {"main;work": count}."""
+    return "".join(f"{stack} {round(count * scale)}\n" for stack, count in stacks.items())
+
+
 class CommandTest(unittest.TestCase):
     """Each test gets an empty folder, which is also where commands run."""
 

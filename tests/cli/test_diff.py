@@ -1,0 +1,210 @@
+"""`flamelint diff`: what must fail, beside the near misses that must not."""
+
+import gzip
+import json
+import subprocess
+
+from harness import CORPUS, HOSTILE_NAMES, CommandTest, folded
+
+STEADY = {f"main;page;part_{letter}": 500 for letter in "abcdefgh"}
+BASE = {**STEADY, "main;cart;total": 1000}
+BOARD = {name: CORPUS / f"ruby/board-{name}.vernier.json.gz" for name in ("a1", "a2", "c1")}
+
+
+def blamed(findings):
+    return [finding["blame"] and finding["blame"]["function"] for finding in findings]
+
+
+class DiffTest(CommandTest):
+    def diff(self, base, head, *options):
+        """Each side is a dictionary of stacks, folded text, or a list of those."""
+        sides = []
+        for side, runs in (("base", base), ("head", head)):
+            for number, run in enumerate(runs if isinstance(runs, list) else [runs]):
+                sides.append(f"--{side}={side}{number}.txt")
+                self.write(f"{side}{number}.txt", run if isinstance(run, str) else folded(run))
+        done = self.run_raw("diff", *sides, *options, "--output=json")
+        self.assertEqual(done.stderr, b"")
+        report = json.loads(done.stdout)
+        self.assertEqual(done.returncode, report["verdict"] == "regressed")
+        return report
+
+    def assert_blames(self, base, head, functions, *options):
+        self.assertEqual(blamed(self.diff(base, head, *options)["findings"]), functions)
+
+    def assert_unchanged(self, base, head, *options):
+        self.assertEqual(self.diff(base, head, *options)["verdict"], "unchanged")
+
+
+class Blame(DiffTest):
+    def test_a_dearer_function_is_blamed_once_with_both_costs(self):
+        report = self.diff(BASE, {**BASE, "main;cart;total": 3000})
+        self.assertEqual(blamed(report["findings"]), ["total"])
+        cost = report["findings"][0]["cost"]
+        self.assertEqual([round(cost[key], 6) for key in ("base", "head", "value", "share")], [1000, 3000, 2000, 0.4])
+
+    def test_the_deepest_new_function_that_holds_the_rise(self):
+        self.assert_blames(BASE, {**BASE, "main;cart;total;audit;digest": 450, "main;cart;total;audit": 20}, ["digest"])
+        self.assert_blames(BASE, {**BASE, "main;cart;total;audit;x": 250, "main;cart;total;audit;y": 250}, ["audit"])
+
+    def test_a_lesser_caller_that_now_calls_a_helper_far_more(self):
+        base = {**STEADY, "main;cart;format": 500, "main;mail;format": 50, "main;cart": 50, "main;mail": 50}
+        self.assert_blames(base, {**base, "main;mail;format": 2000}, ["mail"])
+        self.assert_blames(base, {**base, "main;cart;format": 2000, "main;mail;format": 200}, ["format"])
+
+    def test_a_rise_spread_over_many_callees(self):
+        base = {**STEADY, **{f"main;report;export;field_{number}": 20 for number in range(20)}}
+        head = {stack: count * 6 if "export" in stack else count for stack, count in base.items()}
+        self.assert_blames(base, head, ["export"])
+
+    def test_regressions_are_ranked(self):
+        self.assert_blames(BASE, {**BASE, "main;cart;tax": 500, "main;page;ads": 900}, ["ads", "tax"])
+
+    def test_renaming_and_inlining_change_nothing(self):
+        for name, moved in {"renamed": {"main;cart;sum": 1000}, "inlined": {"main;cart": 1000},
+                            "nearly always inlined": {"main;cart": 990, "main;cart;total": 10},
+                            "extracted": {"main;cart;total;add_up": 1000}}.items():
+            with self.subTest(name):
+                self.assert_unchanged(BASE, {**STEADY, **moved})
+                self.assert_unchanged({**STEADY, **moved}, BASE)
+
+    def test_lines_folders_and_generated_names_change_nothing(self):
+        for before, after in (("total (/app/1/cart.py:10)", "total (/srv/2/cart.py:99)"),
+                              ("total (cart.py:10)", "total (basket.py:10)"),
+                              ("shop::total::h0123456789abcdef", "shop::total::hfedcba9876543210")):
+            with self.subTest(after):
+                self.assert_unchanged({**STEADY, f"main;{before}": 1000}, {**STEADY, f"main;{after}": 1000})
+
+    def test_namesakes_in_different_files_are_kept_apart(self):
+        base = {f"main (m.py:1);run ({name}.py:1)": 500 for name in "abcdef"}
+        report = self.diff(base, {**base, "main (m.py:1);run (c.py:1)": 2000})
+        self.assertEqual([finding["blame"]["file"] for finding in report["findings"]], ["c.py"])
+
+    def test_unknown_roots_are_not_gated_on(self):
+        self.assert_unchanged({**BASE, "[unknown]": 50}, {**BASE, "[unknown]": 900})
+
+
+class Noise(DiffTest):
+    def test_another_machine_length_or_rate(self):
+        for scale in (0.1, 0.5, 0.7, 1.5, 10):
+            with self.subTest(scale):
+                self.assert_unchanged(BASE, folded(BASE, scale))
+                self.assert_blames(BASE, folded({**BASE, "main;cart;total": 4000}, scale), ["total"])
+
+    def test_what_a_faster_machine_or_an_optimisation_spared_is_no_regression(self):
+        for scale in (0.2, 0.5, 0.7):
+            with self.subTest(scale):
+                self.assert_blames(BASE, folded(STEADY, scale) + "main;cart;total 1000\n", [])
+
+    def test_everything_slower_alike_needs_absolute(self):
+        report = self.diff(BASE, folded(BASE, 1.25))
+        self.assertEqual((report["verdict"], report["drift"]), ("unchanged", 1.25))
+        self.assertIn("--absolute", " ".join(report["notes"]))
+        self.assertEqual(len(self.diff(BASE, folded(BASE, 1.25), "--absolute")["findings"]), 1)
+        self.assert_unchanged(BASE, folded(BASE, 1.03), "--absolute")
+
+    def test_threshold(self):
+        head = {**BASE, "main;cart;tax": 200}
+        self.assert_unchanged(BASE, head)
+        self.assert_blames(BASE, head, ["tax"], "--threshold=3%")
+        self.assertEqual(self.diff(BASE, BASE, "--threshold=20%")["detectable"], 0.2)
+
+    def test_more_runs_settle_what_one_pair_cannot(self):
+        head = {**BASE, "main;cart;total": 1600}
+        report = self.diff(BASE, head)
+        self.assertEqual(report["verdict"], "unchanged")
+        self.assertRegex(" ".join(report["notes"]), "`total` went from 20% to 32%.* 3 runs a side would settle it")
+        self.assert_blames([BASE] * 3, [head] * 3, ["total"])
+
+    def test_a_function_that_varies_between_runs_needs_a_larger_rise(self):
+        base = [{**BASE, "main;cart;total": count} for count in (300, 1000, 1700)]
+        self.assert_unchanged(base, [{**BASE, "main;cart;total": 1600}] * 3)
+
+    def test_a_live_heap_is_compared_as_it_is(self):
+        self.assert_blames({"main;cache": 4e6}, {"main;cache": 9e6}, ["cache"], "--kind=heap")
+        self.assert_unchanged({"main;cache": 4e6}, {"main;cache": 4.4e6}, "--kind=heap")
+
+    def test_allocation_is_corrected_for_length(self):
+        self.assert_unchanged(BASE, folded(BASE, 3), "--kind=alloc")
+        self.assert_blames(BASE, folded({**BASE, "main;cart;total": 4000}, 3), ["total"], "--kind=alloc")
+
+    def test_too_little_data_unusable_symbols_and_other_programs_are_inconclusive(self):
+        stripped = {f"0x{address:012x};0x{address + 8:012x}": 500 for address in range(4096, 8192, 512)}
+        for cause, head in (("too few samples", folded(BASE, 0.01)), ("unusable", stripped),
+                            ("few functions in common", {"start;other": 3000, "start;more": 2000})):
+            with self.subTest(cause):
+                report = self.diff(BASE, head)
+                self.assertEqual(report["verdict"], "inconclusive")
+                self.assertIn(cause, report["summary"])
+                self.text("diff", "base0.txt", "head0.txt", "--fail-on=inconclusive", status=1)
+
+    def test_a_side_that_was_cut_short_is_inconclusive(self):
+        whole = CORPUS / "native/pairs/logship-a1.perf.txt.gz"
+        cut = self.write("cut.gz", whole.read_bytes()[:whole.stat().st_size // 2])
+        for sides in ((whole, cut), (cut, whole)):
+            self.assertRegex(self.json("diff", *sides)["summary"], "^Inconclusive.* cut short")
+
+
+class Recordings(DiffTest):
+    def test_a_new_n_plus_one_is_counted_and_named(self):
+        finding, = self.json("diff", BOARD["a1"], BOARD["c1"], status=1)["findings"]
+        self.assertEqual(finding["title"], "N+1 query in `IssueList#row_for`")
+        self.assertEqual([finding["evidence"][key] for key in ("kind", "base_count", "count")], ["comb", 0, 170])
+
+    def test_counts_fail_however_little_they_cost(self):
+        report = self.json("diff", BOARD["a1"], BOARD["c1"], "--threshold=90%", status=1)
+        self.assertEqual(blamed(report["findings"]), ["IssueList#row_for"])
+
+    def test_counts_are_per_request(self):
+        runs = [f"--base={BOARD['a1']}", f"--head={BOARD['a1']}", f"--head={BOARD['a2']}"]
+        self.assertEqual(self.json("diff", *runs)["verdict"], "unchanged")
+
+    def test_a_fix_is_set_against_its_prediction(self):
+        report = self.json("diff", BOARD["c1"], BOARD["a1"])
+        improvement, = report["improvements"]
+        self.assertEqual((report["verdict"], blamed(report["gone"])), ("improved", ["IssueList#row_for"]))
+        self.assertAlmostEqual(-improvement["cost"]["share"], improvement["evidence"]["predicted_share"], delta=0.03)
+
+    def test_sides_may_be_in_different_formats(self):
+        for name, status in (("a2", 0), ("c", 1)):
+            with self.subTest(name):
+                self.text("convert", "--to=folded", "--metric=samples", "-o", "head.txt",
+                          CORPUS / f"go/pairs/storefront-{name}.pb.gz")
+                report = self.json("diff", CORPUS / "go/pairs/storefront-a1.pb.gz", "head.txt", status=status)
+                self.assertEqual(report["verdict"], "regressed" if status else "unchanged")
+                self.assertEqual([each.split(".")[-1] for each in blamed(report["findings"])], ["badges"] * status)
+
+    def test_a_folder_is_several_runs(self):
+        for name in ("a1", "a2", "a3"):
+            self.write(f"base/{name}", gzip.decompress((CORPUS / f"python/pairs/helpdesk-{name}.txt.gz").read_bytes()))
+        report = self.json("diff", "base", CORPUS / "python/pairs/helpdesk-b.txt.gz", status=1)
+        self.assertEqual((len(report["base"]["files"]), blamed(report["findings"])), (3, ["ticket_row"]))
+
+    def test_sides_that_measure_different_things_are_refused(self):
+        cpu, heap = CORPUS / "go/feed.pb.gz", CORPUS / "go/checkout-heap.pb.gz"
+        self.assert_refused(["diff", cpu, heap], "CPU time", "live heap")
+        self.assert_refused(["diff", cpu, BOARD["a1"]], "CPU time", "wall time")
+        self.assert_refused(["diff", cpu, self.write("a.txt", folded(BASE)), "--absolute"], "leave out --absolute")
+
+    def test_both_sides_must_be_given(self):
+        for arguments in (["a"], ["a", "b", "c"], ["--base=a"], ["a", "--head=b"]):
+            self.assert_refused(["diff", *arguments], "needs two sides")
+
+    def test_verify_commands_run_as_printed(self):
+        for name in ["(*Page).render[int]", "it's $HOME", "caf\u00e9", *HOSTILE_NAMES]:
+            with self.subTest(name):
+                head = {**BASE, "main;cart;" + name.replace(";", ","): 2000}
+                findings = self.diff(BASE, head)["findings"]
+                done = subprocess.run(findings[0]["verify"] + " --output=json", shell=True, cwd=self.folder,
+                                      env=self.environment(), capture_output=True, check=True)
+                self.assertIn(json.dumps(blamed(findings)[0]), json.dumps(json.loads(done.stdout)))
+
+    def test_markdown(self):
+        for name, sides, status in (("regressed", ("a1", "c1"), 1), ("improved", ("c1", "a1"), 0),
+                                    ("unchanged", ("a1", "a2"), 0)):
+            arguments = ["diff", *(BOARD[side].name for side in sides)]
+            self.assert_golden(f"diff-{name}.md", self.text(*arguments, status=status, cwd=CORPUS / "ruby"))
+            for tokens in (50, 90, 150, 250):
+                report = self.text(*arguments, f"--max-tokens={tokens}", status=status, cwd=CORPUS / "ruby")
+                self.assertLessEqual(len(report.encode()), 3 * tokens)
+                self.assertIn(name, report.lower())
