@@ -337,7 +337,7 @@ void comparison_conclude(Comparison *comparison)
         summarise_changes(comparison, &comparison->improvements);
     } else {
         comparison->verdict = CHANGE_UNCHANGED;
-        prose_printf(summary, "Unchanged: no %sregression was found; a new call of %s would have been",
+        prose_printf(summary, "Unchanged: no %sregression; a new call of %s would have shown",
                      comparison->accepted > 0 ? "unaccepted " : "", quantity_percent(comparison->detectable).text);
     }
     prose_add(summary, ".");
