@@ -3,6 +3,7 @@
 # make demo       the report for a real profile
 # make test       unit and command-line tests
 # make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make test-node  the HTML page in Chromium and the MCP server through its client; lint-node checks the JavaScript
 # make fuzz       libFuzzer over all readers for FUZZ_SECONDS; needs clang
 # make accuracy   scores on recordings whose right answers are known
 # make bench      time and memory on large generated profiles, beside other tools
@@ -39,8 +40,9 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OUR_LDLIBS) $(LDLIBS)
 
 SOURCES := $(wildcard $(LAYERS:=/*.c))
 PACKS := $(sort $(wildcard rules/*.json))
+PAGE := $(sort $(wildcard report/page/*))
 PROTOS := $(patsubst %.proto,$(BUILD)/generated/%.pb-c.c,$(wildcard formats/*.proto))
-GENERATED := $(PROTOS) $(BUILD)/generated/packs.c
+GENERATED := $(PROTOS) $(BUILD)/generated/packs.c $(BUILD)/generated/page.c
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out cmd/main.c,$(SOURCES))) $(GENERATED:.c=.o)
 
 quote = '$(subst ','\'',$1)'
@@ -72,7 +74,7 @@ $(BUILD)/flags: FORCE | needs-build
 	$(call remember,$(COMPILE) $(WARNINGS) $(LDFLAGS) $(OUR_LDLIBS) $(LDLIBS))
 
 $(BUILD)/sources: FORCE
-	$(call remember,$(SOURCES) $(PACKS) $(TEST_SUPPORT))
+	$(call remember,$(SOURCES) $(PACKS) $(PAGE) $(TEST_SUPPORT))
 
 $(BUILD)/flamelint: $(BUILD)/cmd/main.o $(BUILD)/libflamelint.a
 	$(call step,LINK) $(LINK)
@@ -91,6 +93,9 @@ $(PROTOS): $(BUILD)/generated/%.pb-c.c: %.proto | needs-build
 
 $(BUILD)/generated/packs.c: $(PACKS) tools/embed $(BUILD)/sources
 	$(call step,EMBED) tools/embed BUILT_IN_PACKS $(PACKS) >$@
+
+$(BUILD)/generated/page.c: $(PAGE) tools/embed $(BUILD)/sources
+	$(call step,EMBED) tools/embed PAGE_FILES $(PAGE) >$@
 
 clean:
 	rm -rf $(BUILD)

@@ -74,3 +74,17 @@ lint-workflows: | needs-lint
 
 format:
 	clang-format -i $(C_FILES)
+
+NODE_PACKAGES := tests/node/node_modules/.package-lock.json
+
+.PHONY: test-node lint-node
+
+$(NODE_PACKAGES): tests/node/package.json tests/node/package-lock.json | needs-node
+	cd tests/node && npm ci --no-audit --no-fund --loglevel=error
+
+test-node: $(BUILD)/flamelint $(NODE_PACKAGES)
+	FLAMELINT=$(BUILD)/flamelint node --test $(wildcard tests/node/*.test.js)
+
+lint-node: $(NODE_PACKAGES)
+	tests/node/node_modules/.bin/eslint --config tests/node/eslint.config.js --max-warnings 0 report/page tests/node
+	tests/node/node_modules/.bin/tsc --project tests/node/tsconfig.json

@@ -1,0 +1,136 @@
+// What the boxes of a graph mean: their names, colours and descriptions.
+import { ORIGINS, isComparison } from "./data.js";
+import { definitions, element } from "./dom.js";
+import { percent, quantity, signed } from "./format.js";
+import { color } from "./palette.js";
+/** @import { Graph, Page } from "./data.js" */
+/** @import { Track } from "./track.js" */
+/** @import { Box, Tree } from "./tree.js" */
+/** @import { Viewport } from "./viewport.js" */
+
+/** @typedef {"topDown" | "inverted" | "time"} Mode */
+/** @typedef {{fill: string, ink: string, litFill?: string, isOutlined?: boolean}} Look */
+
+/** Shades of red, and of blue. */
+const CHANGE_STEPS = 5;
+/** A frame that changed by this much of itself can have the strongest shade. */
+const CLEAR_CHANGE = 0.35;
+/** Folded frames that a tooltip names. */
+const MOST_LISTED = 4;
+
+export class Scene {
+  /**
+   * @param {Page} page
+   * @param {Graph} graph
+   * @param {Mode} mode
+   * @param {Tree} tree
+   * @param {Tree | Track} source Of the boxes.
+   * @param {Viewport} viewport
+   * @param {number | null} blame
+   */
+  constructor(page, graph, mode, tree, source, viewport, blame) {
+    this.page = page;
+    this.graph = graph;
+    this.mode = mode;
+    this.tree = tree;
+    this.source = source;
+    this.viewport = viewport;
+    this.blame = blame;
+    /** @type {boolean[] | null} By function, during a search. */
+    this.matches = null;
+    const [head, base = head] = tree.sideTotals;
+    this.largestChange = head.reduce((most, weight, node) => Math.max(most, Math.abs(weight - base[node])), 1);
+  }
+
+  /** @param {Box} box */
+  nameOf(box) {
+    if (box.isCut) return "too small or too deep to draw";
+    return box.node === 0 ? "all" : this.page.functions[this.tree.data.functions[box.node]][0];
+  }
+
+  /**
+   * The functions that are folded into a box.
+   * @param {Box} box
+   */
+  guestsOf(box) {
+    return (!box.isCut && this.tree.guests.get(box.node)) || [];
+  }
+
+  /**
+   * @param {Box} box
+   * @returns {Look}
+   */
+  lookOf(box) {
+    if (box.isCut) return { fill: color("cut"), ink: color("muted") };
+    const fn = this.tree.data.functions[box.node];
+    const origin = ORIGINS[this.page.functions[fn]?.[3] ?? 0].color;
+    const ink = color(origin === "own" ? "ink" : "muted");
+    if (this.matches?.[fn] || this.guestsOf(box).some((guest) => this.matches?.[guest])) return { fill: color("match"), ink: color("ink") };
+    const strength = this.matches ? 0.45 : 1;
+    const isBlamed = fn === this.blame && box.lit > 0;
+    if (isComparison(this.page)) return { ...this.changeLook(box.node, ink, strength), isOutlined: isBlamed };
+    if (isBlamed && box.lit > 0.5 && !this.matches) return { fill: color("blamed"), ink: color("paper") };
+    const litInk = box.lit > 0.5 ? color("ink") : ink;
+    return { fill: color(origin, strength), litFill: color(`lit-${origin}`, strength), ink: litInk };
+  }
+
+  /**
+   * A strong shade needs a change that is large both for the profile and for the frame, so noise stays grey.
+   * @param {number} node
+   * @param {string} ink
+   * @param {number} strength
+   */
+  changeLook(node, ink, strength) {
+    const [head, base] = this.tree.sideTotals.map((totals) => totals[node]);
+    const size = Math.abs(head - base);
+    const shade = (size / this.largestChange) ** 0.6 * Math.min(size / Math.max(head, base) / CLEAR_CHANGE, 1);
+    const step = Math.round(shade * strength * CHANGE_STEPS) / CHANGE_STEPS;
+    return { fill: color(head > base ? "more" : "less", step, "runtime"), ink: step > 0 ? color("ink") : ink };
+  }
+
+  /** @param {number} weight */
+  amount(weight) {
+    return quantity(weight * this.tree.data.scale, this.graph.unit);
+  }
+
+  /**
+   * @param {Box} box
+   * @returns {[string, string][]}
+   */
+  figuresOf(box) {
+    const { tree } = this;
+    const width = box.right - box.left;
+    /** @param {number} weight */
+    const cost = (weight) => `${this.amount(weight)} · ${percent(weight / tree.totals[0])}`;
+    if (box.isCut) return [["Total", cost(width)]];
+    if (isComparison(this.page)) {
+      const [head, base] = tree.sideTotals.map((totals) => totals[box.node]);
+      const relative = base > 0 ? signed(head / base - 1, percent) : "new";
+      const change = `${signed(head - base, (size) => this.amount(size))} · ${relative}`;
+      return [["Base", this.amount(base)], ["Head", this.amount(head)], ["Change", change]];
+    }
+    /** @type {[string, string][]} */
+    const figures = [];
+    if ("spans" in this.source && this.source.data.hasClock) figures.push(["This stretch", quantity(width, "nanoseconds")]);
+    if (this.mode === "inverted") figures.push([box.depth > 1 ? "Through this caller" : "Self", cost(width)]);
+    else figures.push(["Total", cost(tree.totals[box.node])], ["Self", cost(tree.side.self[box.node])]);
+    if (tree.lit[box.node] > 0) figures.push(["In this finding", cost(tree.lit[box.node])]);
+    return figures;
+  }
+
+  /** @param {Box} box */
+  describe(box) {
+    /** @type {HTMLElement[]} */
+    const parts = [element("code", "", this.nameOf(box))];
+    if (box.node > 0 && !box.isCut) {
+      const [, file, line, origin] = this.page.functions[this.tree.data.functions[box.node]];
+      const path = this.page.files[file];
+      const place = path && line ? `${path}:${line}` : path;
+      parts.push(element("p", "", [ORIGINS[origin].name, place].filter(Boolean).join(" · ")));
+    }
+    const guests = this.guestsOf(box).map((fn) => this.page.functions[fn][0]);
+    const listed = guests.length > MOST_LISTED ? [...guests.slice(0, MOST_LISTED - 2), "…", ...guests.slice(-1)] : guests;
+    if (guests.length > 0) parts.push(element("p", "", `${guests.length} folded: ${listed.join(" > ")}`));
+    return [...parts, definitions("", this.figuresOf(box))];
+  }
+}

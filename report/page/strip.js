@@ -1,0 +1,199 @@
+// The band above the graph: a map of the whole track, then the stretch in view with a lane for each kind of marker.
+import { byId, definitions, element } from "./dom.js";
+import { capitalized, quantity } from "./format.js";
+import { color } from "./palette.js";
+import { device, followPointer, freshContext } from "./surface.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
+import { Viewport } from "./viewport.js";
+/** @import { Interval, Track } from "./track.js" */
+
+/** In CSS pixels, from the top. The plot begins where the chart does, so their times line up. */
+const STRIP = { gutter: 12, map: 10, mapHeight: 8, axis: 32, stacks: 44, stacksHeight: 30, lane: 19, tickSpacing: 130 };
+/** @type {Record<string, string>} */
+const LANE_NAMES = { sql: "SQL", gc: "GC", rpc: "RPC", dispatch: "Request" };
+
+export class Strip {
+  constructor() {
+    this.canvas = byId("strip", HTMLCanvasElement);
+    /** @type {{track: Track, viewport: Viewport} | undefined} */
+    this.shown = undefined;
+    this.plotWidth = 0;
+    followPointer(this.canvas, {
+      viewport: () => this.shown?.viewport,
+      gutter: STRIP.gutter,
+      hover: (event) => this.hover(event),
+      click: (event) => this.click(event),
+      leave: hideTooltip,
+    });
+  }
+
+  /** @param {{track: Track, viewport: Viewport} | undefined} shown */
+  show(shown) {
+    this.shown = shown;
+    this.canvas.hidden = !shown;
+    if (shown) this.canvas.style.height = `${laneTop(shown.track.lanes.length) + 6}px`;
+  }
+
+  /** @param {number} width Of the plot, in CSS pixels. */
+  draw(width) {
+    if (!this.shown) return;
+    const { track, viewport } = this.shown;
+    this.plotWidth = width;
+    const context = freshContext(this.canvas, this.canvas.clientHeight);
+    context.translate(device(STRIP.gutter), 0);
+    context.font = `${10.5 * devicePixelRatio}px system-ui, sans-serif`;
+    this.drawMap(context, track, viewport);
+    this.drawAxis(context, track, viewport);
+    this.drawStacks(context, track, viewport);
+    track.lanes.forEach(({ kind, count, markers }, lane) => {
+      const top = laneTop(lane);
+      this.fill(context, viewport, [{ left: 0, right: viewport.extent, isLit: false }], top, STRIP.lane - 3, "panel");
+      this.fill(context, viewport, markers, top, STRIP.lane - 3, kind === "dispatch" ? "library" : "marker");
+      const thinned = markers.length < count ? `, ${quantity(markers.length, "count")} drawn` : "";
+      tag(context, `${laneName(kind)}  ${quantity(count, "count")}${thinned}`, top, STRIP.lane - 3);
+    });
+  }
+
+  /**
+   * Draws intervals at least a pixel wide, the lit ones on top.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Viewport} viewport
+   * @param {Interval[]} intervals
+   * @param {number} top
+   * @param {number} height
+   * @param {string} unlit
+   */
+  fill(context, viewport, intervals, top, height, unlit) {
+    const pixels = device(this.plotWidth);
+    for (const wantsLit of [false, true]) {
+      context.fillStyle = color(wantsLit ? "tooth" : unlit);
+      let reached = 0;
+      for (const { left, right, isLit } of intervals) {
+        if (isLit !== wantsLit || right < viewport.left || left > viewport.right) continue;
+        const x = viewport.pixelOf(left, pixels), end = Math.max(viewport.pixelOf(right, pixels), x + 1);
+        if (end > reached) context.fillRect(x, device(top), end - x, device(height));
+        reached = Math.max(reached, end);
+      }
+    }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Track} track
+   * @param {Viewport} viewport
+   */
+  drawMap(context, track, viewport) {
+    const whole = new Viewport(viewport.extent, () => {});
+    const pixels = device(this.plotWidth);
+    const sampled = track.spans.filter((span) => whole.pixelOf(span.right, pixels) > whole.pixelOf(span.left, pixels));
+    this.fill(context, whole, sampled, STRIP.map, STRIP.mapHeight, "library");
+    if (!viewport.isZoomed) return;
+    const [left, right] = [viewport.left, viewport.right].map((time) => whole.pixelOf(time, pixels));
+    context.strokeStyle = color("ink");
+    context.lineWidth = device(1.5);
+    context.beginPath();
+    context.roundRect(left, device(STRIP.map - 3), Math.max(right - left, device(3)), device(STRIP.mapHeight + 6), device(3));
+    context.stroke();
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Track} track
+   * @param {Viewport} viewport
+   */
+  drawAxis(context, { data }, viewport) {
+    context.fillStyle = color("muted");
+    if (!data.hasClock) {
+      context.fillText("In the order of the samples; this profile has no clock", 0, device(STRIP.axis));
+      return;
+    }
+    const rough = (viewport.width * STRIP.tickSpacing) / Math.max(this.plotWidth, 1);
+    const power = 10 ** Math.floor(Math.log10(rough));
+    const step = power * ([1, 2, 5].find((multiple) => multiple * power >= rough * 0.7) ?? 10);
+    const first = Math.ceil((data.startNs + viewport.left) / step);
+    const count = Math.floor((data.startNs + viewport.right) / step) - first + 1;
+    const digits = Math.min(Math.ceil(Math.log10(Math.abs(first) + count + 1)) + 2, 12);
+    for (let i = 0; i < count; i++) {
+      const time = (first + i) * step, x = viewport.pixelOf(time - data.startNs, device(this.plotWidth));
+      context.fillRect(x, device(STRIP.axis - 4), 1, device(12));
+      const label = quantity(time, "nanoseconds", digits);
+      if (x + context.measureText(label).width < device(this.plotWidth)) context.fillText(label, x + device(4), device(STRIP.axis));
+    }
+  }
+
+  /**
+   * The outline of the stacks in view, hanging down as they do in the chart.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Track} track
+   * @param {Viewport} viewport
+   */
+  drawStacks(context, { spans, tree, lanes }, viewport) {
+    const lit = lanes.some(({ markers }) => markers.some(({ isLit }) => isLit)) ? "lit-library" : "lit-own";
+    const pixels = device(this.plotWidth);
+    const seen = spans.filter((span) => viewport.pixelOf(span.right, pixels) > viewport.pixelOf(span.left, pixels));
+    const depths = seen.map((span) => tree.depths[span.node]);
+    const least = Math.min(...depths), range = Math.max(...depths) - least;
+    seen.forEach((span, i) => {
+      const x = viewport.pixelOf(span.left, pixels), part = range ? (depths[i] - least) / range : 1;
+      context.fillStyle = color(span.isLit ? lit : "library");
+      const height = device(STRIP.stacksHeight * (0.15 + 0.85 * part));
+      context.fillRect(x, device(STRIP.stacks), viewport.pixelOf(span.right, pixels) - x, height);
+    });
+  }
+
+  /** @param {PointerEvent} event */
+  markerAt(event) {
+    if (!this.shown) return undefined;
+    const { track, viewport } = this.shown;
+    const lane = track.lanes[Math.floor((event.offsetY - laneTop(0)) / STRIP.lane)];
+    const perPixel = viewport.width / this.plotWidth, time = viewport.left + (event.offsetX - STRIP.gutter) * perPixel;
+    /** @param {number} slack */
+    const within = (slack) => lane?.markers.find(({ left, right }) => left - slack <= time && time <= right + slack);
+    const marker = within(0) ?? within(3 * perPixel);
+    return marker && { ...marker, kind: lane.kind };
+  }
+
+  /** @param {PointerEvent} event */
+  hover(event) {
+    const marker = this.markerAt(event);
+    if (!marker) return hideTooltip();
+    const figures = definitions("", [[laneName(marker.kind), quantity(marker.right - marker.left, "nanoseconds")]]);
+    return showTooltip([element("code", "", marker.text), figures], event.clientX, event.clientY);
+  }
+
+  /** @param {PointerEvent} event */
+  click(event) {
+    if (!this.shown) return;
+    const { viewport } = this.shown, marker = this.markerAt(event);
+    if (marker) {
+      viewport.frame(marker.left, marker.right, 2, true);
+    } else if (event.offsetY < STRIP.axis - 8) {
+      const middle = ((event.offsetX - STRIP.gutter) / this.plotWidth) * viewport.extent;
+      viewport.show(middle - viewport.width / 2, middle + viewport.width / 2, true);
+    }
+  }
+}
+
+/** @param {number} lane */
+function laneTop(lane) {
+  return STRIP.stacks + STRIP.stacksHeight + 5 + lane * STRIP.lane;
+}
+
+/** @param {string} kind */
+function laneName(kind) {
+  return LANE_NAMES[kind] ?? capitalized(kind);
+}
+
+/**
+ * A lane's name, over its left end.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} top
+ * @param {number} height
+ */
+function tag(context, text, top, height) {
+  context.fillStyle = color("paper");
+  context.fillRect(0, device(top), Math.max(context.measureText(text).width + device(8), device(64)), device(height));
+  context.fillStyle = color("muted");
+  context.fillText(text, 0, device(top + height / 2 + 0.5));
+}

@@ -1,0 +1,79 @@
+// The part of an axis, of weight or of time, that is on the screen.
+
+const GLIDE_MS = 220;
+/** The narrowest range, as a part of the whole. */
+const DEEPEST_ZOOM = 1e-7;
+
+export class Viewport {
+  /**
+   * @param {number} extent
+   * @param {() => void} onChange
+   */
+  constructor(extent, onChange) {
+    this.extent = extent || 1;
+    this.onChange = onChange;
+    this.left = 0;
+    this.right = this.extent;
+    this.animation = 0;
+  }
+
+  get width() {
+    return this.right - this.left;
+  }
+
+  get isZoomed() {
+    return this.width < this.extent * 0.9999;
+  }
+
+  /**
+   * @param {number} value
+   * @param {number} pixels The width of the whole viewport.
+   */
+  pixelOf(value, pixels) {
+    return Math.round(Math.min(Math.max((value - this.left) / this.width, 0), 1) * pixels);
+  }
+
+  /**
+   * @param {number} left
+   * @param {number} right
+   */
+  show(left, right, glides = false) {
+    const width = Math.min(Math.max(right - left, this.extent * DEEPEST_ZOOM), this.extent);
+    const toLeft = Math.min(Math.max(left, 0), this.extent - width);
+    const [fromLeft, fromWidth, start] = [this.left, this.width, performance.now()];
+    const isInstant = !glides || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const step = () => {
+      const remaining = isInstant ? 0 : Math.max(1 - (performance.now() - start) / GLIDE_MS, 0) ** 3;
+      this.left = toLeft + (fromLeft - toLeft) * remaining;
+      this.right = this.left + width + (fromWidth - width) * remaining;
+      if (remaining > 0) this.animation = requestAnimationFrame(step);
+      this.onChange();
+    };
+    cancelAnimationFrame(this.animation);
+    step();
+  }
+
+  /**
+   * Shows a range with some of its surroundings.
+   * @param {number} left
+   * @param {number} right
+   * @param {number} margin On each side, as a part of the range.
+   */
+  frame(left, right, margin, glides = false) {
+    this.show(left - (right - left) * margin, right + (right - left) * margin, glides);
+  }
+
+  /**
+   * @param {number} factor Above 1 zooms out.
+   * @param {number} at The place that stays still, from 0 to 1.
+   */
+  zoom(factor, at) {
+    const left = this.left + this.width * at * (1 - factor);
+    this.show(left, left + this.width * factor);
+  }
+
+  /** @param {number} screens */
+  pan(screens) {
+    this.show(this.left + this.width * screens, this.right + this.width * screens);
+  }
+}
