@@ -4,6 +4,9 @@
 
 #include "base/shell.h"
 
+/* The width of text that does not go to a terminal. */
+enum { FILE_COLUMNS = 120 };
+
 void invocation_release(Invocation *invocation)
 {
     Filter *filter = &invocation->study_options.filter;
@@ -96,6 +99,25 @@ static bool load_settings(Invocation *invocation)
     return add_rules(&invocation->book, &options->apps, &options->rules, "--app", error);
 }
 
+static size_t report_columns(const Invocation *invocation)
+{
+    const char *stated = getenv("COLUMNS");
+    uint64_t columns = 0;
+    if (stated && slice_to_unsigned(slice_of(stated), &columns) && columns > 0)
+        return (size_t)columns;
+    return invocation->host->columns > 0 && !invocation->options.out_file ? invocation->host->columns : FILE_COLUMNS;
+}
+
+ReportOptions invocation_report_options(const Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    return (ReportOptions){.arguments = "",
+                           .max_bytes = (size_t)options->max_tokens * BYTES_PER_TOKEN,
+                           .bounds_top = options_given(options, "max-tokens"),
+                           .color = wants_color(invocation),
+                           .columns = report_columns(invocation)};
+}
+
 bool invocation_prepare(Invocation *invocation)
 {
     const Options *options = &invocation->options;
@@ -104,10 +126,7 @@ bool invocation_prepare(Invocation *invocation)
     invocation->study_options = (StudyOptions){.metric = options->metric,
                                                .filter = {.since_ns = options->since_ns, .until_ns = options->until_ns},
                                                .include_idle = options->include_idle};
-    invocation->report_options = (ReportOptions){.arguments = "",
-                                                 .max_bytes = (size_t)options->max_tokens * BYTES_PER_TOKEN,
-                                                 .bounds_top = options_given(options, "max-tokens"),
-                                                 .color = wants_color(invocation)};
+    invocation->report_options = invocation_report_options(invocation);
     if (!may_read_options(invocation) || !compile("--thread", options->thread, &filter->thread, error) ||
         !compile("--focus", options->focus, &filter->focus, error) ||
         !compile("--ignore", options->ignore, &filter->ignore, error))
@@ -199,8 +218,7 @@ const Output *invocation_output(const Invocation *invocation)
     const Options *options = &invocation->options;
     if (options->output)
         return outputs_find(options->output);
-    const Output *text = invocation->host->is_terminal && !options->out_file ? outputs_find("text") : NULL;
-    return text ? text : outputs_find("markdown");
+    return outputs_find(invocation->host->is_terminal && !options->out_file ? "text" : "markdown");
 }
 
 Status invocation_refuse_output(Invocation *invocation, const char *command)

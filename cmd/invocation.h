@@ -13,6 +13,7 @@ typedef enum { STATUS_RAN = 0, STATUS_GATE_FAILED = 1, STATUS_CANNOT_RUN = 2 } S
 /* What the caller of a subcommand knows about its surroundings. */
 typedef struct {
     bool is_terminal; /* standard output is one */
+    size_t columns;   /* its width; 0 if not known */
     Progress progress;
     Roots *roots;        /* if set, every path that is read must pass roots_check */
     ProfileCache *cache; /* may be NULL */
@@ -39,6 +40,7 @@ void invocation_release(Invocation *invocation);
 
 /* Loads the settings and the rules, and compiles the filters. Call it once, before anything is studied. */
 bool invocation_prepare(Invocation *invocation);
+ReportOptions invocation_report_options(const Invocation *invocation);
 LoadOptions invocation_load_options(const Invocation *invocation);
 
 /* Appends the options that shape the view, and the paths, quoted for a shell. */

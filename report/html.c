@@ -44,14 +44,7 @@ static json_t *number_of(Writer *writer, size_t section, FunctionId function)
 static void add_finding(Writer *writer, const Finding *finding, const ReportOptions *options)
 {
     json_t *blame = finding->has_blame ? number_of(writer, finding->section, finding->blame.function) : NULL;
-    json_t *value = page_finding(finding, graph_of(writer, finding), blame);
-    if (finding->weight == WEIGHT_FAULT) {
-        Buffer command = {0};
-        write_verify_command(finding, options, &command);
-        json_object_set_new(value, "verify", part_text(buffer_slice(&command)));
-        buffer_release(&command);
-    }
-    page_append(writer->page, "findings", value);
+    page_add_finding(writer->page, finding, options, graph_of(writer, finding), blame);
 }
 
 static void add_section(Writer *writer, size_t section)
@@ -126,6 +119,7 @@ static void write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *opt
         else
             add_other_graph(&writer, writer.topics.items[i]);
     }
+    page_add_ruling(writer.page, options->ruling);
     say_checks(diagnosis, &prose);
     page_append(writer.page, "notes", page_take_prose(&prose));
     page_names_finish(&writer.names, writer.page);
@@ -136,4 +130,4 @@ static void write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *opt
     VECTOR_RELEASE(&writer.topics);
 }
 
-const Output HTML_OUTPUT = {.name = "html", .diagnosis = write_diagnosis};
+const Output HTML_OUTPUT = {.name = "html", .diagnosis = write_diagnosis, .comparison = html_write_comparison};

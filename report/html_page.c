@@ -1,6 +1,7 @@
 #include "report/html_page.h"
 
 #include "base/embedded.h"
+#include "report/gate_sentences.h"
 #include "report/json_parts.h"
 #include "report/sentences.h"
 
@@ -42,16 +43,30 @@ void page_add_warnings(json_t *page, const Study *study)
     }
 }
 
+void page_add_notes(json_t *page, const char *list, const Notes *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        page_append(page, list, prose_of(&notes->items[i]));
+}
+
+void page_add_ruling(json_t *page, const Ruling *ruling)
+{
+    Notes notes = {0};
+    say_ruling(ruling, &notes);
+    page_add_notes(page, "about", &notes);
+    notes_release(&notes);
+}
+
 static void add_fact(json_t *facts, const char *label, const Buffer *prose)
 {
     if (prose->size > 0)
         json_array_append_new(facts, json_pack("[s o]", label, prose_of(prose)));
 }
 
-json_t *page_finding(const Finding *finding, size_t graph, json_t *blame)
+static json_t *list_facts(const Finding *finding)
 {
     json_t *facts = json_array();
-    Buffer path = {0}, heading = {0}, assessment = {0};
+    Buffer path = {0};
     add_fact(facts, "Fix", &finding->advice);
     for (size_t i = 0; i < finding->details.count; i++)
         add_fact(facts, finding->details.items[i].label, &finding->details.items[i].prose);
@@ -59,12 +74,28 @@ json_t *page_finding(const Finding *finding, size_t graph, json_t *blame)
         say_path(finding, &path);
     add_fact(facts, "Path", &path);
     buffer_release(&path);
+    return facts;
+}
+
+void page_add_finding(json_t *page, const Finding *finding, const ReportOptions *options, size_t graph, json_t *blame)
+{
+    Buffer heading = {0}, assessment = {0}, source = {0}, command = {0};
     say_heading(finding, &heading);
     say_assessment(finding, &assessment);
-    return json_pack("{so sb so sI so? so so so}", "heading", page_take_prose(&heading), "isFault",
-                     finding->weight == WEIGHT_FAULT, "share", part_number(finding->cost.share), "graph",
-                     (json_int_t)graph, "blame", blame, "message", prose_of(&finding->message), "assessment",
-                     page_take_prose(&assessment), "facts", facts);
+    if (finding->source.text.size > 0)
+        excerpt_number_lines(&finding->source, &source);
+    if (finding->weight == WEIGHT_FAULT)
+        write_verify_command(finding, options, &command);
+    bool is_of_base = finding->cost.is_change && finding->section == SIDE_BASE;
+    bool is_local = finding->weight == WEIGHT_FAULT || finding->cost.is_change;
+    page_append(page, "findings",
+                json_pack("{so sb ss sI si so? so so so so so}", "heading", page_take_prose(&heading), "isLocal",
+                          is_local, "share", is_local && finding->cost.share != 0 ? finding_share(finding).text : "",
+                          "graph", (json_int_t)graph, "side", (int)is_of_base, "blame", blame, "message",
+                          prose_of(&finding->message), "assessment", page_take_prose(&assessment), "facts",
+                          list_facts(finding), "source", page_take_prose(&source), "verify",
+                          part_text(buffer_slice(&command))));
+    buffer_release(&command);
 }
 
 /* With no "<" in it, nothing in the data can end its element or open a comment. */

@@ -14,10 +14,14 @@ json_t *page_new(Buffer *title, const char *verdict, const Buffer *summary, Buff
 /* Appends to one of the page's lists, and takes the reference. */
 void page_append(json_t *page, const char *list, json_t *item);
 void page_add_warnings(json_t *page, const Study *study);
-/* A "Finding". Takes `blame`, the number of a function, which may be NULL. */
-json_t *page_finding(const Finding *finding, size_t graph, json_t *blame);
+void page_add_notes(json_t *page, const char *list, const Notes *notes);
+void page_add_ruling(json_t *page, const Ruling *ruling);
+/* Takes `blame`, the number of a function, which may be NULL. */
+void page_add_finding(json_t *page, const Finding *finding, const ReportOptions *options, size_t graph, json_t *blame);
 
 /* Appends the whole file, and takes the reference. */
 void page_write(json_t *page, Buffer *out);
+
+void html_write_comparison(const Comparison *comparison, const ReportOptions *options, Buffer *out);
 
 #endif

@@ -3,6 +3,7 @@
 #include "report/markdown.h"
 
 #include "report/drill_parts.h"
+#include "report/explain.h"
 #include "report/markup.h"
 #include "report/sentences.h"
 
@@ -300,4 +301,5 @@ const Output MARKDOWN_OUTPUT = {.name = "markdown",
                                 .diagnosis = markdown_write_diagnosis,
                                 .top = write_top,
                                 .comparison = markdown_write_comparison,
-                                .drill = markdown_write_drill};
+                                .drill = markdown_write_drill,
+                                .explanation = markdown_write_explanation};

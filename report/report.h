@@ -15,6 +15,7 @@ typedef struct {
     size_t max_bytes;      /* of a Markdown report */
     bool bounds_top;       /* --max-tokens was given, so it holds for `top` too */
     bool color;
+    size_t columns;             /* of the terminal */
     const char *base_arguments; /* the same for the base of a comparison */
     const Ruling *ruling;       /* goes with a diagnosis or a comparison */
     Checkout *checkout;         /* for outputs that name files by their place in the repository */
@@ -31,6 +32,8 @@ typedef struct {
     void (*drill)(const Drill *drill, const ReportOptions *options, Buffer *out);
     void (*listing)(const Listing *listing, Buffer *out); /* stands for both `diagnosis` and `comparison` */
     bool has_job_summary;                                 /* the Markdown report goes to GitHub's job summary as well */
+    /* A NULL analyzer means all of them. */
+    void (*explanation)(const Analyzer *analyzer, const ReportOptions *options, Buffer *out);
 } Output;
 
 void outputs_list(TextVector *names);

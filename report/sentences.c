@@ -1,5 +1,8 @@
 #include "report/sentences.h"
 
+#include <math.h>
+#include <stdio.h>
+
 enum { MOST_PATH_FUNCTIONS = 4, MOST_CATEGORIES = 7 };
 
 static const double LEAST_SET_ASIDE = 0.005, NOTABLE_KERNEL = 0.1;
@@ -148,6 +151,17 @@ void say_path(const Finding *finding, Buffer *prose)
     size_t library = own_count > 0 ? own[0] + 1 : 0;
     if (library < finding->path.count)
         say_library_steps(steps + library, finding->path.count - library, &is_first, prose);
+}
+
+Quantity finding_share(const Finding *finding)
+{
+    FindingCost cost = finding->cost;
+    if (!cost.is_change)
+        return quantity_percent(cost.share);
+    Quantity change;
+    snprintf(change.text, sizeof change.text, "%c%.32s", cost.share < 0 ? '-' : '+',
+             quantity_percent(fabs(cost.share)).text);
+    return change;
 }
 
 void say_categories(const Study *study, const Overview *overview, Buffer *prose)

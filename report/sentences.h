@@ -19,6 +19,9 @@ void say_assessment(const Finding *finding, Buffer *prose);
 /* "`Cart#total` > (9 activerecord frames) > `PG::Connection#exec`" */
 void say_path(const Finding *finding, Buffer *prose);
 
+/* Not prose: "47%", or "+12%" for a change. */
+Quantity finding_share(const Finding *finding);
+
 /* "sql 41%, templates 20%, gc 9%" */
 void say_categories(const Study *study, const Overview *overview, Buffer *prose);
 /* "`Page#sidebar` 38%, `Page#header` 12%" */

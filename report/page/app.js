@@ -1,6 +1,6 @@
 // What the reader has chosen, and the scene that follows from it.
 import { Chart } from "./chart.js";
-import { ORIGINS, isComparison } from "./data.js";
+import { ORIGINS } from "./data.js";
 import { Scene } from "./scene.js";
 import { Strip } from "./strip.js";
 import { Track, bestTrack } from "./track.js";
@@ -42,9 +42,8 @@ export class App {
     return this.page.graphs[this.choice.graph];
   }
 
-  /** Advice and caveats are about the whole graph, so there is nothing to zoom to. */
-  get isOnFault() {
-    return this.page.findings[this.choice.finding]?.isFault === true;
+  get hasTarget() {
+    return this.page.findings[this.choice.finding]?.isLocal === true;
   }
 
   get foldable() {
@@ -75,9 +74,7 @@ export class App {
   chooseFinding(index) {
     const finding = this.page.findings[index];
     if (!finding) return this.choose({ finding: -1 });
-    // What went away is only to be seen in the base.
-    const side = isComparison(this.page) && finding.share < 0 ? 1 : 0;
-    return this.choose({ finding: index, graph: finding.graph, thread: -1, side });
+    return this.choose({ finding: index, graph: finding.graph, thread: -1, side: finding.side });
   }
 
   /** @param {number} thread */
@@ -91,7 +88,7 @@ export class App {
     const tree = new Tree(this.treesOf(data.thread).topDown, 0, this.choice.finding, this.foldable);
     const track = new Track(this.graph, data, tree, this.choice.finding);
     const viewport = new Viewport(data.lengthNs, () => this.draw());
-    const burst = this.isOnFault && track.burst();
+    const burst = this.hasTarget && track.burst();
     if (burst) viewport.frame(...burst, TIME_MARGIN);
     return { track, viewport };
   }
@@ -113,7 +110,7 @@ export class App {
    * @param {Scene} scene
    */
   aim({ tree, mode, viewport, blame }) {
-    const seeks = this.isOnFault && tree.lit[0] > 0;
+    const seeks = this.hasTarget && tree.lit[0] > 0;
     const heart = tree.boxOf(mode === "inverted" ? 0 : tree.heartOf(blame, seeks ? tree.lit : tree.totals));
     this.chart.scrollTo(heart);
     if (mode === "time") this.chart.anchor = undefined;

@@ -46,9 +46,9 @@ export class Chart {
   /** @param {Box} box */
   scrollTo(box) {
     this.anchor = box;
-    const { clientHeight, scrollHeight } = this.scroller;
-    const top = Math.min(box.depth - CONTEXT_ROWS, Math.floor((scrollHeight - clientHeight) / ROW_HEIGHT));
-    this.scroller.scrollTop = box.depth * ROW_HEIGHT < clientHeight / 2 ? 0 : top * ROW_HEIGHT;
+    const top = box.depth < 2 * CONTEXT_ROWS ? 0 : (box.depth - CONTEXT_ROWS) * ROW_HEIGHT;
+    byId("rows", HTMLElement).style.minHeight = `calc(100% + ${top}px)`;
+    this.scroller.scrollTop = top;
   }
 
   draw() {

@@ -21,14 +21,16 @@
 /**
  * @typedef {object} Finding
  * @property {Prose} heading
- * @property {boolean} isFault
- * @property {number} share In a comparison, the change.
+ * @property {boolean} isLocal It is about one place, where advice and caveats are about the whole graph.
+ * @property {string} share
  * @property {number} graph
+ * @property {number} side That has its samples.
  * @property {number | null} blame A function.
  * @property {Prose} message
  * @property {Prose} assessment
  * @property {[label: string, text: Prose][]} facts
- * @property {string} [verify]
+ * @property {string} source Numbered lines, or nothing.
+ * @property {string | null} verify
  */
 
 /**

@@ -15,6 +15,8 @@ import { color } from "./palette.js";
 const CHANGE_STEPS = 5;
 /** A frame that changed by this much of itself can have the strongest shade. */
 const CLEAR_CHANGE = 0.35;
+/** The strongest shade stands for at least this much of the base, so two like runs stay pale. */
+const LEAST_SCALE = 0.1;
 /** Folded frames that a tooltip names. */
 const MOST_LISTED = 4;
 
@@ -39,12 +41,12 @@ export class Scene {
     /** @type {boolean[] | null} By function, during a search. */
     this.matches = null;
     const [head, base = head] = tree.sideTotals;
-    this.largestChange = head.reduce((most, weight, node) => Math.max(most, Math.abs(weight - base[node])), 1);
+    this.largestChange = head.reduce((most, weight, node) => Math.max(most, Math.abs(weight - base[node])), base[0] * LEAST_SCALE || 1);
   }
 
   /** @param {Box} box */
   nameOf(box) {
-    if (box.isCut) return "too small or too deep to draw";
+    if (box.isCut) return "(not drawn: too narrow or too deep)";
     return box.node === 0 ? "all" : this.page.functions[this.tree.data.functions[box.node]][0];
   }
 

@@ -1,7 +1,6 @@
 // The report beside the graph: the verdict, the ranked findings, and where the rest goes.
-import { isComparison } from "./data.js";
 import { byId, definitions, element, prose } from "./dom.js";
-import { capitalized, percent, signed } from "./format.js";
+import { capitalized, percent } from "./format.js";
 /** @import { Finding, Overview, Page } from "./data.js" */
 
 /** @typedef {{toggleFinding(index: number): void, showFunction(graph: number, fn: number): void}} Actions */
@@ -41,22 +40,22 @@ export function markFinding(chosen) {
  * @param {Actions} actions
  */
 function findingCard(page, finding, index, actions) {
-  const share = isComparison(page) ? signed(finding.share, percent) : percent(finding.share);
   const button = element("button", "",
     element("span", "rank", String(index + 1)),
     element("span", "heading", ...prose(finding.heading)),
-    element("span", "share", finding.share ? share : ""));
+    element("span", "share", finding.share));
   if (finding.blame !== null) button.append(element("code", "", page.functions[finding.blame][0]));
   button.addEventListener("click", () => actions.toggleFinding(index));
 
   /** @type {[string, ...(Node | string)[]][]} */
   const facts = finding.facts.map(([label, text]) => [label, ...prose(capitalized(text))]);
+  if (finding.source) facts.push(["Source", element("pre", "", finding.source)]);
   if (finding.verify) facts.push(["Verify", element("code", "command", finding.verify)]);
   const body = element("div", "body",
     element("p", "", ...prose(finding.message)),
     element("p", "note", ...prose(finding.assessment)),
     definitions("facts", facts));
-  return element("li", "finding", button, body);
+  return element("li", finding.side ? "finding improvement" : "finding", button, body);
 }
 
 /**
@@ -80,7 +79,7 @@ function costRow(tag, label, share, largest) {
  */
 function overviewParts(page, { hasOwnCode, note, owners, categories }, graph, actions) {
   const metric = page.graphs[graph].metric;
-  const hasFaults = page.findings.some((finding) => finding.isFault && finding.graph === graph);
+  const hasFaults = page.findings.some((finding) => finding.isLocal && finding.graph === graph);
   const ownHeading = hasFaults ? "Your other code" : "Your code";
   const ownerRows = owners.map(([fn, share]) => {
     const [name] = page.functions[fn];

@@ -1,0 +1,110 @@
+// Makes pages with the built binary, and opens them in headless Chromium. FLAMELINT and CHROMIUM name the programs.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { after, before } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const BINARY = resolve(ROOT, process.env.FLAMELINT ?? "build/flamelint");
+const folder = mkdtempSync(join(tmpdir(), "flamelint-page-"));
+let browser;
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const paths = process.env.PATH.split(delimiter).flatMap((directory) => names.map((name) => join(directory, name)));
+  return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail("Install Chromium, or name it in CHROMIUM.");
+}
+
+before(async () => {
+  browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
+});
+
+after(async () => {
+  await browser?.close();
+  rmSync(folder, { recursive: true });
+});
+
+export function corpus(name) {
+  return join(ROOT, "testdata", "corpus", name);
+}
+
+export function write(name, content) {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+/** What the command prints. A gate that fails still writes its report. */
+export function flamelint(...words) {
+  const done = spawnSync(BINARY, words, { cwd: folder, encoding: "utf8", maxBuffer: 1 << 26 });
+  assert.ok(done.status === 0 || done.status === 1, done.stderr);
+  assert.equal(done.stderr, "");
+  return done.stdout;
+}
+
+/** Opens the command's page. The test fails if the page logs an error, opens a dialog or asks for anything. */
+export async function open(t, words, options = {}) {
+  const file = join(folder, "page.html"), url = pathToFileURL(file).href;
+  flamelint(...words, "--output=html", "-o", file);
+  const context = await browser.newContext({
+    viewport: { width: 1400, height: 900 },
+    reducedMotion: "reduce",
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
+  const page = await context.newPage();
+  const troubles = [];
+  page.on("pageerror", (error) => troubles.push(error.stack));
+  page.on("console", (message) => troubles.push(message.text()));
+  page.on("dialog", (dialog) => troubles.push(dialog.message()) && dialog.dismiss());
+  page.on("request", (request) => request.url() === url || troubles.push(request.url()));
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(troubles, []);
+  });
+  await page.goto(url);
+  return Object.assign(page, { troubles, source: readFileSync(file, "utf8") });
+}
+
+export function textOf(page, selector) {
+  return page.locator(selector).innerText().then((text) => text.replace(/\s+/g, " ").trim());
+}
+
+/** Presses keys in the graph, and returns what the tooltip then says. */
+export async function walk(page, ...keys) {
+  await page.focus("#scroller");
+  for (const key of keys) await page.keyboard.press(key);
+  return textOf(page, "#tooltip");
+}
+
+/** Moves the pointer to a part of the way along one of the rows in sight, and returns what the tooltip says. */
+export async function hover(page, part, row) {
+  const { x, y, width } = await page.locator("#chart").boundingBox();
+  await page.mouse.move(x + width * part, y + row * 20 + 10);
+  return (await page.locator("#tooltip").isVisible()) ? textOf(page, "#tooltip") : "";
+}
+
+/** Of the row of a canvas that has the most of one of the style sheet's colours: the part in it, and in how many runs. */
+export function paint(page, canvasId, name) {
+  return page.evaluate(([id, variable]) => {
+    const probe = document.body.appendChild(document.createElement("i"));
+    probe.style.color = `var(--${variable})`;
+    const wanted = getComputedStyle(probe).color.match(/\d+/g).map(Number);
+    probe.remove();
+    const canvas = document.getElementById(id), { width, height } = canvas;
+    const copy = new OffscreenCanvas(width, height).getContext("2d");
+    copy.drawImage(canvas, 0, 0);
+    const { data } = copy.getImageData(0, 0, width, height);
+    const isWanted = (x, y) => x >= 0 && wanted.every((value, i) => Math.abs(data[(y * width + x) * 4 + i] - value) <= 1);
+    const most = { part: 0, runs: 0 };
+    for (let y = 0; y < height; y += 2) {
+      const xs = [...Array(width).keys()].filter((x) => isWanted(x, y));
+      most.part = Math.max(most.part, xs.length / width);
+      most.runs = Math.max(most.runs, xs.filter((x) => !isWanted(x - 1, y)).length);
+    }
+    return most;
+  }, [canvasId, name]);
+}
