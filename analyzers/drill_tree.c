@@ -1,5 +1,6 @@
 #include "analyzers/drill_tree.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Branches below these parts of the whole tree are pruned. The inside of a library must be dearer to be of interest. */
@@ -42,7 +43,7 @@ static bool is_inside(const Tree *tree, uint32_t node)
 static uint32_t add_child(Tree *tree, uint32_t parent, FunctionId function)
 {
     uint32_t node = trie_add(&tree->trie, parent, function);
-    if (node == tree->nodes.count) {
+    if (node >= tree->nodes.count) {
         uint32_t above = parent == NONE ? NONE : tree->nodes.items[parent].own_node;
         VECTOR_PUSH(&tree->nodes, (Node){.own_node = labels_first_party(&tree->study->labels, function) ? node : above,
                                          .is_inside = function == tree->subject || is_inside(tree, parent),
@@ -62,6 +63,7 @@ static uint32_t step(Tree *tree, uint32_t parent, FunctionId function, uint32_t 
 {
     if (parent == NONE)
         return add_child(tree, NONE, function);
+    assert(tree->nodes.items && tree->trie.nodes.items);
     if (tree->trie.nodes.items[parent].label == function)
         return mark_recursive(tree, parent);
     uint32_t own_node = tree->nodes.items[parent].own_node;

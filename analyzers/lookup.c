@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analyzers/top.h"
-
 enum { SUGGESTIONS = 3, LONGEST_COMPARED = 64 };
 
 typedef struct {
@@ -12,6 +10,16 @@ typedef struct {
     Slice name, file; /* of "name (file:line)" */
     uint64_t line;
 } Query;
+
+/* A function that costs something in the view. */
+typedef struct {
+    const Study *study;
+    size_t section;
+    Slice name;
+    Found found;
+} Entry;
+
+typedef VECTOR(Entry) Entries;
 
 typedef bool Reading(const Query *query, const Study *study, FunctionId function);
 
@@ -88,18 +96,32 @@ static int compare_matches(const void *left, const void *right)
     return order ? order : compare_numbers(a->function, b->function);
 }
 
-static bool find(const Top *top, const Query *query, Reading *const *readings, size_t count, Lookup *lookup)
+static void list_entries(const StudyList *studies, Entries *entries)
+{
+    for (size_t section = 0; section < studies->count; section++) {
+        const Study *study = studies->items[section];
+        Cost *stack_costs = call_tree_stack_costs(&study->view.tree);
+        Cost *costs = call_tree_function_costs(&study->view.tree, stack_costs);
+        for (FunctionId id = 0; id < study->profile->functions.count; id++) {
+            Found found = {id, costs[id], labels_first_party(&study->labels, id)};
+            if (found.cost.self != 0 || found.cost.total != 0)
+                VECTOR_PUSH(entries, (Entry){study, section, profile_function_name(study->profile, id), found});
+        }
+        memory_free(costs);
+        memory_free(stack_costs);
+    }
+}
+
+static bool find(const Entries *entries, const Query *query, Reading *const *readings, size_t count, Lookup *lookup)
 {
     for (size_t i = 0; i < count && lookup->found.count == 0; i++) {
-        for (size_t j = 0; j < top->rows.count; j++) {
-            const TopRow *row = &top->rows.items[j];
-            const Study *study = top->studies->items[row->section];
+        for (size_t j = 0; j < entries->count; j++) {
+            const Entry *row = &entries->items[j];
             if ((lookup->found.count > 0 && row->section != lookup->section) ||
-                !readings[i](query, study, row->function))
+                !readings[i](query, row->study, row->found.function))
                 continue;
             lookup->section = row->section;
-            VECTOR_PUSH(&lookup->found,
-                        (Found){row->function, row->cost, labels_first_party(&study->labels, row->function)});
+            VECTOR_PUSH(&lookup->found, row->found);
         }
     }
     VECTOR_SORT(&lookup->found, compare_matches);
@@ -127,31 +149,37 @@ static size_t distance_to(Slice text, Slice name)
     return to_whole < to_end ? to_whole : to_end;
 }
 
-static void suggest(const Top *top, Slice text, Buffer *names)
+typedef struct {
+    size_t distance;
+    const Entry *row;
+} Guess;
+
+static bool is_nearer(Guess a, Guess b)
 {
-    struct {
-        size_t distance;
-        const TopRow *row;
-    } best[SUGGESTIONS + 1] = {0};
+    return a.distance != b.distance ? a.distance < b.distance : compare_matches(&a.row->found, &b.row->found) < 0;
+}
+
+static void suggest(const Entries *entries, Slice text, Buffer *names)
+{
+    Guess best[SUGGESTIONS + 1] = {0};
     size_t count = 0;
     text = slice_from(text, text.size > LONGEST_COMPARED ? text.size - LONGEST_COMPARED : 0);
-    for (size_t i = 0; i < top->rows.count; i++) {
-        const TopRow *row = &top->rows.items[i];
+    for (size_t i = 0; i < entries->count; i++) {
+        const Entry *row = &entries->items[i];
         bool repeats = false;
         for (size_t j = 0; j < count; j++)
             repeats |= slice_equal(best[j].row->name, row->name);
         if (repeats)
             continue;
         size_t distance = distance_to(text, row->name), at = count;
-        for (; at > 0 && best[at - 1].distance > distance; at--)
+        for (; at > 0 && is_nearer((Guess){distance, row}, best[at - 1]); at--)
             best[at] = best[at - 1];
-        best[at].distance = distance;
-        best[at].row = row;
+        best[at] = (Guess){distance, row};
         count += count < SUGGESTIONS;
     }
     for (size_t i = 0; i < count; i++)
         buffer_printf(names, "%s\"%s\"", i ? ", " : "",
-                      study_name(top->studies->items[best[i].row->section], best[i].row->function).text);
+                      study_name(best[i].row->study, best[i].row->found.function).text);
 }
 
 static void refuse_set_aside(Slice what, Error *error)
@@ -162,10 +190,10 @@ static void refuse_set_aside(Slice what, Error *error)
               shown(what).text);
 }
 
-static void refuse_unknown(const Top *top, const Query *query, Error *error)
+static void refuse_unknown(const Entries *entries, const Query *query, Error *error)
 {
     Buffer names = {0};
-    suggest(top, query->text, &names);
+    suggest(entries, query->text, &names);
     error_set(error, "no function matches \"%s\"%s; %s%s%s\"flamelint top\" lists the names", shown(query->text).text,
               query->pattern ? "" : ", which is not a valid pattern either", names.size ? "the nearest are " : "",
               buffer_text(&names), names.size ? ", and " : "");
@@ -177,18 +205,18 @@ bool lookup_functions(const StudyList *studies, Slice what, Lookup *lookup, Erro
     Error not_a_pattern = {0};
     Query query = {.text = what, .pattern = pattern_new(what, &not_a_pattern)};
     split_place(&query);
-    Top top;
-    top_init(&top, studies, true, 0);
+    Entries entries = {0};
+    list_entries(studies, &entries);
     *lookup = (Lookup){0};
     /* An exact name that was set aside must not be taken for a pattern, and show some other function. */
-    bool found = find(&top, &query, EXACT_READINGS, COUNT_OF(EXACT_READINGS), lookup);
+    bool found = find(&entries, &query, EXACT_READINGS, COUNT_OF(EXACT_READINGS), lookup);
     bool is_set_aside = !found && is_recorded(studies, &query, is_named);
-    found = found || (!is_set_aside && find(&top, &query, LOOSE_READINGS, COUNT_OF(LOOSE_READINGS), lookup));
+    found = found || (!is_set_aside && find(&entries, &query, LOOSE_READINGS, COUNT_OF(LOOSE_READINGS), lookup));
     if (!found && (is_set_aside || is_recorded(studies, &query, name_matches)))
         refuse_set_aside(what, error);
     else if (!found)
-        refuse_unknown(&top, &query, error);
-    top_release(&top);
+        refuse_unknown(&entries, &query, error);
+    VECTOR_RELEASE(&entries);
     pattern_free(query.pattern);
     error_release(&not_a_pattern);
     return found;

@@ -177,7 +177,7 @@ static bool find_class(Checkout *checkout, Slice file, Slice function, Buffer *p
         return false;
     Buffer wanted = {0};
     for (size_t i = 0; i < dot && function.data[i] != '$'; i++)
-        buffer_add_byte(&wanted, function.data[i] == '.' ? '/' : function.data[i]);
+        buffer_add_byte(&wanted, (char)(function.data[i] == '.' ? '/' : function.data[i]));
     Slice class = slice_head(function, wanted.size);
     class = slice_from(class, class.size - slice_base_name(buffer_slice(&wanted)).size);
     size_t package_size = wanted.size - class.size;
@@ -234,7 +234,7 @@ static void add_lines(Buffer *text, const Slice *lines, size_t count)
 
 static void cut_excerpt(Slice content, uint32_t line, Excerpt *excerpt)
 {
-    Slice lines[2 * LINES_AROUND + 1];
+    Slice lines[2 * LINES_AROUND + 1] = {0};
     size_t count = 0;
     uint32_t first = line > LINES_AROUND ? line - LINES_AROUND : 1;
     for (uint64_t number = 1; content.size > 0 && number <= (uint64_t)line + LINES_AROUND; number++) {
@@ -246,7 +246,7 @@ static void cut_excerpt(Slice content, uint32_t line, Excerpt *excerpt)
     }
     if (first + count <= line)
         return;
-    while (first + count - 1 > line && lines[count - 1].size == 0)
+    while (count > 1 && first + count - 1 > line && lines[count - 1].size == 0)
         count--;
     excerpt->first_line = first;
     excerpt->line = line;
