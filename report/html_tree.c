@@ -116,6 +116,17 @@ static double *weigh_nodes(const Tree *tree)
     return totals;
 }
 
+/* Long chains of callers would crowd out the first row of an inverted tree. No child comes to outweigh its parent. */
+static void favour_first_rows(const Tree *tree, double *totals)
+{
+    uint32_t *depths = memory_zeroed(tree->trie.nodes.count, sizeof *depths);
+    for (size_t node = ROOT + 1; node < tree->trie.nodes.count; node++) {
+        depths[node] = depths[tree->trie.nodes.items[node].parent] + 1;
+        totals[node] /= depths[node];
+    }
+    memory_free(depths);
+}
+
 static int compare_descending(const void *left, const void *right)
 {
     return compare_numbers(*(const double *)right, *(const double *)left);
@@ -145,9 +156,11 @@ static Cut find_cut(const double *totals, size_t count, size_t most_nodes)
 }
 
 /* Replaces the trie with its widest nodes, and moves each strand's end up to one of them. */
-static void prune(Tree *tree, size_t most_nodes)
+static void prune(Tree *tree, size_t most_nodes, bool is_inverted)
 {
     double *totals = weigh_nodes(tree);
+    if (is_inverted)
+        favour_first_rows(tree, totals);
     Cut cut = find_cut(totals, tree->trie.nodes.count, most_nodes);
     Trie kept = {0};
     End *moves = memory_alloc(tree->trie.nodes.count, sizeof *moves);
@@ -227,13 +240,13 @@ json_t *page_trees(const Strands *strands, size_t most_nodes, PageNames *names, 
     Tree tree;
     tree_init(&tree, strands);
     grow_top_down(&tree);
-    prune(&tree, most_nodes - most_inverted);
+    prune(&tree, most_nodes - most_inverted, false);
     for (size_t i = 0; nodes && i < strands->count; i++)
         nodes[i] = tree.ends[i].node;
     json_t *top_down = finish(&tree, names);
 
     tree_init(&tree, strands);
     grow_inverted(&tree, tree.weight / (double)(most_inverted + 1));
-    prune(&tree, most_inverted);
+    prune(&tree, most_inverted, true);
     return json_pack("{so so}", "topDown", top_down, "inverted", finish(&tree, names));
 }

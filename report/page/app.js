@@ -1,6 +1,6 @@
 // What the reader has chosen, and the scene that follows from it.
 import { Chart } from "./chart.js";
-import { ORIGINS } from "./data.js";
+import { ORIGINS, isComparison } from "./data.js";
 import { Scene } from "./scene.js";
 import { Strip } from "./strip.js";
 import { Track, bestTrack } from "./track.js";
@@ -15,7 +15,7 @@ import { Viewport } from "./viewport.js";
  */
 
 /** Surroundings that stay in sight on each side of a finding, as a part of its width. */
-const TREE_MARGIN = 0.25, TIME_MARGIN = 0.08;
+const TREE_MARGIN = 0.25, COMPARISON_MARGIN = 1, TIME_MARGIN = 0.08;
 /** A graph deeper than this, about a screen and a half, opens with its libraries folded. */
 const MOST_UNFOLDED_ROWS = 50;
 
@@ -114,7 +114,7 @@ export class App {
     const heart = tree.boxOf(mode === "inverted" ? 0 : tree.heartOf(blame, seeks ? tree.lit : tree.totals));
     this.chart.scrollTo(heart);
     if (mode === "time") this.chart.anchor = undefined;
-    else if (seeks) viewport.frame(heart.left, heart.right, TREE_MARGIN);
+    else if (seeks) viewport.frame(heart.left, heart.right, isComparison(this.page) ? COMPARISON_MARGIN : TREE_MARGIN);
   }
 
   /** @param {boolean[] | null} matches By function. */

@@ -102,8 +102,9 @@ export class Chart {
     context.fillText(label, start, middle);
     const folded = scene.guestsOf(box).length, note = `  +${folded}`;
     if (folded === 0 || context.measureText(label + note).width > room) return;
-    context.fillStyle = color("muted");
+    context.globalAlpha = 0.7;
     context.fillText(note, start + context.measureText(label).width, middle);
+    context.globalAlpha = 1;
   }
 
   /** @param {PointerEvent} event */
@@ -173,7 +174,7 @@ function outline(context, [x, y, width, height], stroke) {
 function fitLabel(context, name, room) {
   let label = name, width = context.measureText(label).width;
   while (width > room) {
-    const shorter = label.replace(/^[\w@~.-]+\/(?=.)|^[\w$-]+(::|[.#])(?=.)/, "");
+    const shorter = label.replace(/^[\w@~.-]+\/(?=.)|^([\w$-]+|\(\*?\w+\))(::|[.#])(?=.)/, "");
     if (shorter === label) break;
     label = shorter;
     width = context.measureText(label).width;

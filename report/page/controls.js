@@ -77,7 +77,7 @@ function showLegend({ page, choice, chart }) {
 export function showStatus(app) {
   if (!app.chart.scene) return;
   const { viewport, tree, mode } = app.chart.scene;
-  const whole = mode === "time" ? "the timeline" : `${app.chart.scene.amount(tree.totals[0])} of ${app.graph.metric}`;
+  const whole = mode === "time" ? "the timeline" : app.graph.metric;
   setText("zoom", `Showing ${viewport.isZoomed ? percent(viewport.width / viewport.extent) : "all"} of ${whole}`);
   byId("reset", HTMLButtonElement).disabled = !app.viewports.some(({ isZoomed }) => isZoomed);
 

@@ -15,8 +15,7 @@ export function buildSidebar(page, actions) {
   const findings = element("ol", "", ...page.findings.map((finding, i) => findingCard(page, finding, i, actions)));
   findings.id = "findings";
   byId("report", HTMLElement).replaceChildren(
-    element("p", `verdict ${page.verdict}`, page.verdict),
-    element("p", "summary", ...prose(page.summary)),
+    element("p", `summary ${page.verdict}`, ...prose(page.summary)),
     ...page.about.map((text) => element("p", "note", ...prose(text))),
     ...page.warnings.map((text) => element("p", "warning", "Warning: ", ...prose(text))),
     findings,
@@ -83,7 +82,7 @@ function overviewParts(page, { hasOwnCode, note, owners, categories }, graph, ac
   const ownHeading = hasFaults ? "Your other code" : "Your code";
   const ownerRows = owners.map(([fn, share]) => {
     const [name] = page.functions[fn];
-    const row = costRow("button", element("code", "", name.replace(/^[\w@~./-]+\//, "")), share, owners[0][1]);
+    const row = costRow("button", element("code", "", name), share, owners[0][1]);
     row.title = name;
     row.addEventListener("click", () => actions.showFunction(graph, fn));
     return row;

@@ -44,7 +44,7 @@ test("choosing a finding zooms to it and lights it, and choosing it again lets g
   const third = page.locator(".finding > button").nth(2);
   await third.click();
   assert.match(await textOf(page, ".body:visible"), /compiles a regular expression.*flamelint show repeated-setup-/);
-  assert.match(await textOf(page, "#zoom"), /^Showing \d\.\d% of 1.92 s/);
+  assert.match(await textOf(page, "#zoom"), /^Showing \d\.\d% of wall time/);
   assert.ok((await paint(page, "chart", "blamed")).part > 0.6);
   assert.match(await walk(page, "ArrowDown"), /^Autolinker#reference_pattern/);
   await third.click();
@@ -114,6 +114,12 @@ test("the inverted view counts a function whose every call was pruned", async (t
   assert.equal(await textOf(page, "#matches"), "No match in what is drawn");
   await page.click("#inverted");
   assert.equal(await textOf(page, "#matches"), "At least 60% matches");
+});
+
+test("the inverted view keeps its first row before the callers of deep stacks", async (t) => {
+  const page = await open(t, [TRIAGE]);
+  await page.click("#inverted");
+  assert.doesNotMatch(await hover(page, 0.98, 1), /^$|not drawn/);
 });
 
 test("folding hides library frames that pass work on, and search still finds them", async (t) => {
@@ -212,14 +218,18 @@ test("a comparison is red where the cost rose and blue where it fell, beside its
   const page = await open(t, ["diff", base, head]);
   assert.match(await textOf(page, ".finding [aria-expanded=true]"), /\+33% new$/);
   assert.match(await walk(page, "ArrowDown"), /^new .*Base 0 Head 4,000 Change \+4,000 · new/);
-  assert.ok((await paint(page, "chart", "more")).part > 0.6);
+  assert.ok((await paint(page, "chart", "more")).part > 0.3);
   assert.equal((await paint(page, "chart", "less")).part, 0);
   await page.keyboard.press("j");
   assert.match(await walk(page, "ArrowDown"), /^old .*Base 4,000 Head 1,000 Change −3,000 · −75%/);
-  assert.ok((await paint(page, "chart", "less")).part > 0.6);
   await page.keyboard.press("c");
   await page.getByText("Copied").waitFor();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), flamelint("diff", base, head));
+
+  const reverted = await open(t, ["diff", head, base]);
+  await reverted.selectOption("#side", { label: "Widths from base" });
+  await reverted.click("#reset", { force: true });
+  assert.ok(Math.abs((await paint(reverted, "chart", "less")).part - 4 / 13) < 0.01);
 });
 
 test("a machine that is slower all over leaves a comparison grey", async (t) => {
