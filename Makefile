@@ -30,7 +30,8 @@ override CPPFLAGS += -isystem $(HOMEBREW_PREFIX)/opt/binutils/include
 override LDFLAGS += -L$(HOMEBREW_PREFIX)/opt/binutils/lib
 endif
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	$(if $(WERROR),-Werror)
 # Expanded late, since `make deps` may install the libraries in this very run.
 OUR_CPPFLAGS = -I. -isystem $(BUILD)/generated -D_XOPEN_SOURCE=700 -DFLAMELINT_VERSION='"$(VERSION)"' \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
@@ -83,7 +84,7 @@ $(BUILD)/libflamelint.a: $(OBJECTS) $(BUILD)/sources
 	$(call step,AR) rm -f $@ && $(AR) rcs $@ $(OBJECTS)
 
 $(BUILD)/%.o: %.c $(PROTOS) $(BUILD)/flags
-	$(call step,CC) $(COMPILE) $(WARNINGS) $(if $(WERROR),-Werror) -c -o $@ $<
+	$(call step,CC) $(COMPILE) $(WARNINGS) -c -o $@ $<
 
 $(GENERATED:.c=.o): %.o: %.c $(BUILD)/flags
 	$(call step,CC) $(COMPILE) -c -o $@ $<

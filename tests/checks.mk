@@ -70,7 +70,9 @@ lint-python: | needs-lint
 	mypy --strict --cache-dir=$(BUILD)/mypy --scripts-are-modules $(call scripts,python3) $(wildcard tools/*.py tools/*/*.py)
 
 lint-workflows: | needs-lint
-	PATH="$$PATH:$(BUILD)/actionlint/bin" actionlint $(wildcard .github/workflows/*.yml)
+	@PATH="$$PATH:$(BUILD)/conda/actionlint/bin"; command -v actionlint >/dev/null || \
+		{ echo 'Missing: actionlint, which Debian lacks. .ci/run takes it from conda-forge.' >&2; exit 1; }; \
+		actionlint $(wildcard .github/workflows/*.yml)
 
 format:
 	clang-format -i $(C_FILES)
