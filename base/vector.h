@@ -17,16 +17,17 @@
     }
 
 /* These take a pointer to the vector, and evaluate it more than once. */
+#define VECTOR_ITEM_SIZE(vector) (sizeof *(vector)->items) /* NOLINT(bugprone-sizeof-expression): may be a pointer */
 #define VECTOR_RESERVE(vector, wanted)                                                                                 \
     ((void)((vector)->items && (wanted) <= (vector)->capacity                                                          \
                 ? (vector)->items                                                                                      \
                 : ((vector)->items =                                                                                   \
-                       vector_grow((vector)->items, &(vector)->capacity, (wanted), sizeof *(vector)->items))))
+                       vector_grow((vector)->items, &(vector)->capacity, (wanted), VECTOR_ITEM_SIZE(vector)))))
 #define VECTOR_PUSH(vector, ...)                                                                                       \
     (VECTOR_RESERVE(vector, (vector)->count + 1), (vector)->items[(vector)->count] = (__VA_ARGS__),                    \
      (void)(vector)->count++)
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
-#define VECTOR_SORT(vector, compare) vector_sort((vector)->items, (vector)->count, sizeof *(vector)->items, (compare))
+#define VECTOR_SORT(vector, compare) vector_sort((vector)->items, (vector)->count, VECTOR_ITEM_SIZE(vector), (compare))
 #define VECTOR_RELEASE(vector)                                                                                         \
     (memory_free((vector)->items), (vector)->items = NULL, (void)((vector)->count = (vector)->capacity = 0))
 

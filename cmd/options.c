@@ -97,25 +97,34 @@ static bool store(Options *options, const Option *option, const char *value, Err
     return !option->list_choices || check_choice(option, value, error);
 }
 
+static const Option *nearest_option(Slice name)
+{
+    const Option *nearest = OPTIONS;
+    for (const Option *option = OPTIONS + 1; option->name; option++)
+        if (slice_distance(name, slice_of(option->name)) < slice_distance(name, slice_of(nearest->name)))
+            nearest = option;
+    return nearest;
+}
+
 /* Sets `value` if the argument holds it: --name=value, -ovalue. */
 static const Option *find_option(const char *argument, const char **value, Error *error)
 {
-    bool is_long = argument[1] == '-';
-    const char *equals = strchr(argument, '=');
-    Slice name =
-        slice_from(slice_head(slice_of(argument), equals ? (size_t)(equals - argument) : SIZE_MAX), is_long ? 2 : 1);
-    *value = is_long ? (equals ? equals + 1 : NULL) : argument[2] ? argument + 2 + (argument[2] == '=') : NULL;
-    const Option *nearest = OPTIONS, *by_letter = NULL;
-    for (const Option *option = OPTIONS; option->name; option++) {
-        by_letter = !is_long && option->letter == argument[1] ? option : by_letter;
-        if (slice_distance(name, slice_of(option->name)) < slice_distance(name, slice_of(nearest->name)))
-            nearest = option;
+    const char *dashes = argument[1] == '-' ? "--" : "-", *equals = strchr(argument, '=');
+    Slice rest = slice_of(argument + strlen(dashes)), name = slice_take_until(&rest, '=');
+    const Option *nearest = nearest_option(name);
+    bool is_long_name = slice_is(name, nearest->name);
+    if (argument[1] == '-' && is_long_name) {
+        *value = equals ? equals + 1 : NULL;
+        return nearest;
     }
     /* "-output=json" is a slip, not a file called "utput=json". */
-    bool spells_long_name = slice_is(name, nearest->name);
-    if (is_long ? spells_long_name : by_letter && !spells_long_name)
-        return is_long ? nearest : by_letter;
-    error_set(error, "there is no option %s%.*s; the nearest is --%s, and --help lists them all", is_long ? "--" : "-",
+    for (const Option *option = OPTIONS; option->name && !is_long_name; option++) {
+        if (option->letter == argument[1]) {
+            *value = argument[2] ? argument + 2 + (argument[2] == '=') : NULL;
+            return option;
+        }
+    }
+    error_set(error, "there is no option %s%.*s; the nearest is --%s, and --help lists them all", dashes,
               (int)name.size, name.data, nearest->name);
     return NULL;
 }
@@ -129,7 +138,7 @@ bool options_parse(Options *options, const TextVector *arguments, Error *error)
                          .max_expansion = DEFAULT_LIMITS.max_expansion};
     bool only_words = false;
     for (size_t i = 0; i < arguments->count; i++) {
-        const char *argument = arguments->items[i], *value;
+        const char *argument = arguments->items[i], *value = NULL;
         if (only_words || argument[0] != '-' || !argument[1]) {
             VECTOR_PUSH(&options->words, argument);
             continue;

@@ -44,8 +44,8 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    char letter;             /* 0 if it has no short form */
     const char *placeholder; /* NULL for VALUE_NONE */
+    char letter;             /* 0 if it has no short form */
     ValueType type;
     size_t offset; /* in Options */
     unsigned commands;

@@ -146,10 +146,10 @@ static bool matches_app(const Labeller *labeller, FunctionId id)
 static uint32_t intern_behaviour(Labeller *labeller)
 {
     Behaviour *behaviour = &labeller->behaviour;
-    const char flags[] = {behaviour->first_party, behaviour->kernel, behaviour->native,
+    const bool flags[] = {behaviour->first_party, behaviour->kernel, behaviour->native,
                           behaviour->unresolved,  behaviour->jit,    behaviour->has_module};
     buffer_truncate(&labeller->signature, 0);
-    buffer_add(&labeller->signature, (Slice){flags, sizeof flags});
+    buffer_add(&labeller->signature, (Slice){(const char *)flags, sizeof flags});
     buffer_add(&labeller->signature, (Slice){(const char *)&behaviour->roles, sizeof behaviour->roles});
     buffer_add(&labeller->signature,
                (Slice){(const char *)behaviour->rules.items, behaviour->rules.count * sizeof(Rule *)});
