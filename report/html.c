@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const Diagnosis *diagnosis;
     VECTOR(Topic) topics;
-    VECTOR(uint32_t *) labels; /* by section, then by FunctionId */
+    uint32_t **labels; /* by section, then by FunctionId */
     PageNames names;
     json_t *page;
 } Writer;
@@ -38,7 +38,7 @@ static size_t graph_of(Writer *writer, const Finding *finding)
 
 static json_t *number_of(Writer *writer, size_t section, FunctionId function)
 {
-    return page_names_number(&writer->names, writer->labels.items[section][function]);
+    return page_names_number(&writer->names, writer->labels[section][function]);
 }
 
 static void add_finding(Writer *writer, const Finding *finding, const ReportOptions *options)
@@ -53,7 +53,7 @@ static void add_section(Writer *writer, size_t section)
     const Overview *overview = &writer->diagnosis->overviews.items[section];
     const CallTree *tree = &study->view.tree;
     VECTOR_PUSH(&writer->topics, (Topic){section, tree->measure});
-    VECTOR_PUSH(&writer->labels, page_names_label(&writer->names, study));
+    writer->labels[section] = page_names_label(&writer->names, study);
     Buffer prose = {0};
     say_profile(study, overview->requests, &prose);
     page_append(writer->page, "about", page_take_prose(&prose));
@@ -84,7 +84,7 @@ static void add_graph(Writer *writer, Topic topic, const View *view)
     for (uint32_t i = (uint32_t)findings->count; i-- > 0;)
         for (size_t j = 0; is_about(&findings->items[i], topic) && j < findings->items[i].samples.count; j++)
             lights[findings->items[i].samples.items[j]] = i;
-    GraphSource source = {view, writer->labels.items[topic.section], findings, lights, writer->topics.count};
+    GraphSource source = {view, writer->labels[topic.section], findings, lights, writer->topics.count};
     page_append(writer->page, "graphs", page_graph(&source, &writer->names));
     memory_free(lights);
 }
@@ -108,6 +108,7 @@ static void write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *opt
     say_files(studies, &prose);
     markdown_write_diagnosis(diagnosis, options, &markdown);
     Writer writer = {.diagnosis = diagnosis,
+                     .labels = memory_zeroed(studies->count, sizeof(uint32_t *)),
                      .page = page_new(&prose, verdict_name(diagnosis->verdict), &diagnosis->summary, &markdown)};
     for (size_t section = 0; section < studies->count; section++)
         add_section(&writer, section);
@@ -124,9 +125,9 @@ static void write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *opt
     page_append(writer.page, "notes", page_take_prose(&prose));
     page_names_finish(&writer.names, writer.page);
     page_write(writer.page, out);
-    for (size_t section = 0; section < writer.labels.count; section++)
-        memory_free(writer.labels.items[section]);
-    VECTOR_RELEASE(&writer.labels);
+    for (size_t section = 0; section < studies->count; section++)
+        memory_free(writer.labels[section]);
+    memory_free(writer.labels);
     VECTOR_RELEASE(&writer.topics);
 }
 

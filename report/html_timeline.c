@@ -18,11 +18,17 @@ typedef struct {
 
 typedef VECTOR(Stretch) Stretches;
 
+/* Of the markers that have one name. */
+typedef struct {
+    const MarkerRule *rule; /* NULL if they are not drawn */
+    StringId text_key;
+} Meaning;
+
 typedef struct {
     const TimelineSource *source;
     const CallTree *tree;
     KeyTable marker_names;
-    VECTOR(const MarkerRule *) rules; /* numbered like the names */
+    VECTOR(Meaning) meanings; /* numbered like the names */
     StringTable shapes;
     Buffer scratch;
 } Timeline;
@@ -95,26 +101,35 @@ static json_t *write_spans(const Timeline *timeline, const Stretch *track, doubl
     return spans;
 }
 
+static Meaning meaning_of(Timeline *timeline, StringId name)
+{
+    uint32_t number = key_table_add(&timeline->marker_names, name);
+    if (number >= timeline->meanings.count) {
+        const Profile *profile = timeline->tree->profile;
+        const MarkerRule *rule =
+            labels_marker_rule(timeline->source->view->places->contexts.labels, profile_string(profile, name));
+        Meaning meaning = {NULL, NONE};
+        if (rule && roles_have(CALL_ROLES | ROLE_BIT(ROLE_GC) | ROLE_BIT(ROLE_DISPATCH), rule->role))
+            meaning = (Meaning){rule, rule->text ? string_table_find(&profile->strings, slice_of(rule->text)) : NONE};
+        VECTOR_PUSH(&timeline->meanings, meaning);
+    }
+    return timeline->meanings.items[number];
+}
+
 /* NULL for a marker that is not drawn. */
 static const MarkerRule *rule_of(Timeline *timeline, const Stretch *track, const Marker *marker)
 {
-    const Profile *profile = timeline->tree->profile;
     if (marker->track != track->id || marker->end_ns < track->start_ns || marker->start_ns > track->end_ns)
         return NULL;
-    uint32_t number = key_table_add(&timeline->marker_names, marker->name);
-    if (number >= timeline->rules.count)
-        VECTOR_PUSH(&timeline->rules, labels_marker_rule(timeline->source->view->places->contexts.labels,
-                                                         profile_string(profile, marker->name)));
-    const MarkerRule *rule = timeline->rules.items[number];
-    RoleSet drawn = CALL_ROLES | ROLE_BIT(ROLE_GC) | ROLE_BIT(ROLE_DISPATCH);
-    return rule && roles_have(drawn, rule->role) && !marker_rule_skips(rule, profile, marker) ? rule : NULL;
+    const MarkerRule *rule = meaning_of(timeline, marker->name).rule;
+    return rule && !marker_rule_skips(rule, timeline->tree->profile, marker) ? rule : NULL;
 }
 
 static StringId shape_of(Timeline *timeline, const MarkerRule *rule, const Marker *marker)
 {
     const Profile *profile = timeline->tree->profile;
-    StringId key = rule->text ? string_table_find(&profile->strings, slice_of(rule->text)) : NONE;
-    Slice text = profile_string(profile, profile_marker_field(profile, marker, key));
+    Slice text =
+        profile_string(profile, profile_marker_field(profile, marker, meaning_of(timeline, marker->name).text_key));
     (rule->role == ROLE_SQL ? query_shape_of_sql : query_shape_of_key)(text, &timeline->scratch);
     return string_table_add(&timeline->shapes, buffer_slice(&timeline->scratch));
 }
@@ -196,7 +211,7 @@ void page_add_timeline(json_t *graph, const TimelineSource *source)
     json_object_set_new(graph, "shapes", shapes);
     VECTOR_RELEASE(&busiest);
     key_table_release(&timeline.marker_names);
-    VECTOR_RELEASE(&timeline.rules);
+    VECTOR_RELEASE(&timeline.meanings);
     string_table_release(&timeline.shapes);
     buffer_release(&timeline.scratch);
 }

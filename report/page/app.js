@@ -16,8 +16,8 @@ import { Viewport } from "./viewport.js";
 
 /** Surroundings that stay in sight on each side of a finding, as a part of its width. */
 const TREE_MARGIN = 0.25, COMPARISON_MARGIN = 1, TIME_MARGIN = 0.08;
-/** A graph deeper than this, about a screen and a half, opens with its libraries folded. */
-const MOST_UNFOLDED_ROWS = 50;
+/** A graph whose mean stack is deeper than this, about a screen, opens with its libraries folded. */
+const MOST_UNFOLDED_DEPTH = 32;
 
 export class App {
   /**
@@ -30,7 +30,9 @@ export class App {
     this.chart = new Chart();
     this.strip = new Strip();
     this.isLibrary = page.functions.map(([, , , origin]) => ORIGINS[origin].color !== "own");
-    const folds = this.isLibrary.includes(false) && new Tree(page.graphs[0].trees.topDown, 0, -1, []).rows > MOST_UNFOLDED_ROWS;
+    const { totals } = new Tree(page.graphs[0].trees.topDown, 0, -1, []);
+    const meanDepth = totals.reduce((sum, total) => sum + total) / totals[0];
+    const folds = this.isLibrary.includes(false) && meanDepth > MOST_UNFOLDED_DEPTH;
     /** @type {Choice} */
     this.choice = { finding: -1, graph: 0, thread: -1, track: -1, side: 0, mode: "topDown", folds };
     /** @type {boolean[] | null} By function. */

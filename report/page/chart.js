@@ -46,7 +46,8 @@ export class Chart {
   /** @param {Box} box */
   scrollTo(box) {
     this.anchor = box;
-    const top = box.depth < 2 * CONTEXT_ROWS ? 0 : (box.depth - CONTEXT_ROWS) * ROW_HEIGHT;
+    const isInSight = box.depth * ROW_HEIGHT < this.scroller.clientHeight / 2;
+    const top = isInSight ? 0 : Math.max(box.depth - CONTEXT_ROWS, 0) * ROW_HEIGHT;
     byId("rows", HTMLElement).style.minHeight = `calc(100% + ${top}px)`;
     this.scroller.scrollTop = top;
   }

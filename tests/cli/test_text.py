@@ -38,7 +38,8 @@ class TerminalTest(CommandTest):
         self.addCleanup(os.close, ours)
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, width, 0, 0))
         environment = self.environment(**{"TERM": "xterm", "COLUMNS": "", **(env or {})})
-        process = subprocess.Popen([BINARY, *arguments], cwd=self.folder, env=environment, **{stream: theirs}, **streams)
+        streams[stream] = theirs
+        process = subprocess.Popen([BINARY, *arguments], cwd=self.folder, env=environment, **streams)
         os.close(theirs)
         return process, ours
 
