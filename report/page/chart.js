@@ -143,7 +143,7 @@ export class Chart {
     if (!event.key.startsWith("Arrow") || event.altKey || !this.scene) return;
     event.preventDefault();
     const box = this.cursor ? (neighbour(this.boxes, this.cursor, event.key) ?? this.cursor) : (this.anchor ?? this.boxes[0]);
-    if (!box) return;
+    if (!box || box.right === box.left) return;
     const { scroller } = this, top = box.depth * ROW_HEIGHT;
     scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, top + ROW_HEIGHT - scroller.clientHeight), top);
     const [x, y, , height] = this.rectangleOf(this.scene, box).map((pixels) => pixels / devicePixelRatio);

@@ -173,6 +173,11 @@ test("a profile with no order has no timeline", async (t) => {
   assert.match(await walk(page, "ArrowDown"), /\.filters your code/);
 });
 
+test("a profile that is all idle has no frame to move to", async (t) => {
+  const page = await open(t, [write("idle.folded", "idle;epoll_wait 5\n")]);
+  assert.equal(await walk(page, "ArrowDown"), "");
+});
+
 test("the button copies the Markdown report", async (t) => {
   const page = await open(t, [TRIAGE]);
   await page.click("#copy");
