@@ -197,6 +197,7 @@ static void report(const Budget *budget, Reading *reading, const StudyList *stud
                        .samples = reading->samples};
     const Study *section = studies->items[finding.section];
     reading->samples = (IdVector){0};
+    finding.cost.best_speedup = 0;
     finding.measure = section->view.tree.measure;
     /* The id is the budget's, whoever spends it. */
     Buffer key = {0};

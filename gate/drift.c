@@ -13,7 +13,7 @@ static const double MOST_MACHINE_DRIFT = 1.8, AGREEING_WITNESSES = 0.75;
 static const double AGREEMENT = 0.25;
 /* A call with this share of the shorter side was spared if its cost stayed within this factor. */
 static const double SPARED_SHARE = 0.02, SPARED_FACTOR = 1.2;
-enum { FEWEST_AGREEING = 3 };
+enum { FEWEST_WITNESSES = 3 };
 
 static int compare_ratios(const void *left, const void *right)
 {
@@ -59,6 +59,22 @@ static void find_witnesses(const Trial *trial, const CostTable *table, const dou
     }
 }
 
+/* One function that regressed hugely, or a flat profile, can leave too few witnesses to outvote the one that changed.
+ * All of the other payers together then count as one more. */
+static void pool_the_rest(const Trial *trial, CostTable *table, IdVector *witnesses)
+{
+    uint32_t payers = (uint32_t)table->keys.keys.count;
+    for (uint32_t number = 0, next = 0; number < payers; number++) {
+        bool is_witness = next < witnesses->count && witnesses->items[next] == number;
+        next += is_witness;
+        for (size_t run = 0; !is_witness && table->keys.keys.items[number] != UNKNOWN_ROOT && run < table->runs; run++)
+            cost_table_add(table, UINT64_MAX, run, cost_table_row(table, number)[run]);
+    }
+    if (table->keys.keys.count > payers && trial_mean(trial, cost_table_row(table, payers), SIDE_BASE) > 0 &&
+        trial_mean(trial, cost_table_row(table, payers), SIDE_HEAD) > 0)
+        VECTOR_PUSH(witnesses, payers);
+}
+
 static double speed_of(const Trial *trial, const CostTable *table, const IdVector *witnesses, size_t run)
 {
     NumberVector ratios = {0};
@@ -79,7 +95,7 @@ static bool witnesses_agree(const Trial *trial, const CostTable *table, const Id
         double ratio = trial_mean(trial, row, SIDE_HEAD) / trial_mean(trial, row, SIDE_BASE) / trial->drift;
         agreeing += fabs(log(ratio)) < AGREEMENT * fabs(log(trial->drift));
     }
-    return agreeing >= FEWEST_AGREEING && agreeing >= AGREEING_WITNESSES * (double)witnesses->count;
+    return agreeing >= FEWEST_WITNESSES && agreeing >= AGREEING_WITNESSES * (double)witnesses->count;
 }
 
 /* As a fixed wait is by a faster machine, or the one function that an optimisation left alone. */
@@ -161,6 +177,8 @@ void trial_calibrate(Trial *trial)
     IdVector witnesses = {0};
     tabulate(trial, have_states, &table);
     find_witnesses(trial, &table, totals, &witnesses);
+    if (witnesses.count < FEWEST_WITNESSES)
+        pool_the_rest(trial, &table, &witnesses);
     for (size_t i = 0; i < trial->runs.count; i++) {
         speeds[i] = speed_of(trial, &table, &witnesses, i);
         if (speeds[i] == 0)

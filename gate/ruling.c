@@ -123,12 +123,21 @@ void ruling_on_diagnosis(Ruling *ruling, Settings *settings, bool accept_all, Di
     conclude(ruling, settings, &diagnosis->findings, is_inconclusive);
 }
 
+static bool is_a_regression(const Comparison *comparison, const Finding *finding)
+{
+    for (size_t i = 0; finding->has_blame && i < comparison->regressions.count; i++)
+        if (comparison->regressions.items[i].has_blame &&
+            comparison->regressions.items[i].blame.function == finding->blame.function)
+            return true;
+    return false;
+}
+
 static void take_new_findings(Ruling *ruling, const Settings *settings, Comparison *comparison)
 {
     Findings *head = &comparison->sides[SIDE_HEAD].diagnosis.findings;
     size_t kept = 0;
     for (size_t i = 0; i < head->count; i++) {
-        if (settings_fail_on(settings, head->items[i].analyzer) &&
+        if (settings_fail_on(settings, head->items[i].analyzer) && !is_a_regression(comparison, &head->items[i]) &&
             !has_id(&comparison->sides[SIDE_BASE].diagnosis.findings, buffer_text(&head->items[i].id)))
             VECTOR_PUSH(&ruling->head_findings, head->items[i]);
         else

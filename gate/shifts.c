@@ -78,6 +78,23 @@ static void follow_edges(Search *search)
     }
 }
 
+/* Another version of a runtime, or another profiler, may start the same stacks from other roots. */
+static void follow_roots(Search *search)
+{
+    double moved = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t number = 0; number < search->own.keys.keys.count; number++) {
+            if (!payer_is_root((uint32_t)search->own.keys.keys.items[number]))
+                continue;
+            Rise rise = rise_at(search, &search->own, number, 0);
+            if (pass > 0)
+                search->accounts[number].moved_in = moved;
+            else if (-rise.size >= MOST * rise.from)
+                moved -= rise.size;
+        }
+    }
+}
+
 static void weigh_calls(Search *search)
 {
     for (uint32_t number = 0; number < search->calls.keys.keys.count; number++) {
@@ -257,6 +274,7 @@ void shifts_init(Shifts *shifts, const Trial *trial, SideId to, bool trust_sampl
     for (uint32_t number = 0; number < search.own.keys.keys.count; number++)
         search.accounts[number] = (Account){.worst_call = NONE, .worst_edge = NONE};
     follow_edges(&search);
+    follow_roots(&search);
     weigh_calls(&search);
     for (uint32_t number = 0; trust_samples && number < search.own.keys.keys.count; number++)
         judge_payer(&search, number);

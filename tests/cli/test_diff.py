@@ -80,6 +80,16 @@ class Blame(DiffTest):
         report = self.diff(base, {**base, "main (m.py:1);run (c.py:1)": 2000})
         self.assertEqual([finding["blame"]["file"] for finding in report["findings"]], ["c.py"])
 
+    def test_a_function_that_dwarfs_the_rest_is_not_taken_for_the_machine(self):
+        self.assert_blames(BASE, {**BASE, "main;cart;total": 200000}, ["total"])
+        flat = {f"main;part_{number}": 10 for number in range(300)}
+        self.assert_blames({**flat, "main;total": 100}, {**flat, "main;total": 1500}, ["total"])
+
+    def test_library_stacks_that_start_from_another_root(self):
+        base = {**BASE, "old_root;decode": 1000, "new_root;decode": 100}
+        self.assert_unchanged(base, {**BASE, "new_root;decode": 1100}, "--app=^(main|page|part_.|cart|total)$")
+        self.assert_blames(base, {**base, "new_root;decode": 1100}, [None], "--app=^(main|page|part_.|cart|total)$")
+
     def test_unknown_roots_are_not_gated_on(self):
         self.assert_unchanged({**BASE, "[unknown]": 50}, {**BASE, "[unknown]": 900})
 

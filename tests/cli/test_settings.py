@@ -78,6 +78,8 @@ class FailOn(SettingsTest):
         self.text("diff", "hot.txt", "hot.txt", "--fail-on=hotspot")
         report = self.json("diff", "healthy.txt", "hot.txt", "--threshold=500%", "--fail-on=hotspot", status=1)
         self.assertEqual([finding["analyzer"] for finding in report["head_findings"]], ["hotspot"])
+        report = self.json("diff", "healthy.txt", "hot.txt", "--fail-on=hotspot", status=1)
+        self.assertEqual((len(report["findings"]), report["head_findings"]), (1, []))
 
     def test_the_gates_findings_are_explained(self):
         for name in ("regression", "budget"):
