@@ -239,7 +239,7 @@ static void check_budget(const Budget *budget, const StudyList *targets, const S
         VECTOR_RELEASE(is_worse ? &worst.samples : &reading.samples);
         worst = is_worse ? reading : worst;
     }
-    if (worst.excess > 0)
+    if (worst.study && worst.excess > 0)
         report(budget, &worst, studies, findings);
     else if (worst.unknown || (skipped && budget->profiles))
         warn(budget, worst.unknown ? worst.unknown : skipped, !worst.unknown, notes_add(warnings));
