@@ -129,15 +129,27 @@ TEST(any_two_times_can_be_subtracted)
     assert_true(time_from_ns(INFINITY) - time_from_ns(-INFINITY) > 0);
 }
 
+/* Converted pprof files, which users keep as baselines, hold these numbers. */
+TEST(stored_numbers_do_not_change)
+{
+    const int numbers[] = {KIND_CPU, KIND_WALL, KIND_ALLOC, KIND_HEAP, KIND_LOCK, KIND_OTHER, COUNTS_UNKNOWN, COUNTS_ESTIMATED, COUNTS_EXACT,
+                           STATE_RUNNING, STATE_WAITING, STATE_STALLED, STATE_GC, STATE_IDLE};
+    const int stored[] = {0, 1, 2, 3, 4, 5, 0, 1, 2, 0, 1, 2, 3, 4};
+    assert_memory_equal(numbers, stored, sizeof stored);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(position_tells_functions_apart_only_with_a_column),
-                                       cmocka_unit_test(equal_samples_and_warnings_add_up),
-                                       cmocka_unit_test(bad_weights_are_refused),
-                                       cmocka_unit_test(an_empty_default_metric_gives_way),
-                                       cmocka_unit_test(depth_is_limited),
-                                       cmocka_unit_test(the_timeline_is_sorted_by_track_and_time),
-                                       cmocka_unit_test(past_its_cap_the_timeline_goes_and_the_weights_stay),
-                                       cmocka_unit_test(any_two_times_can_be_subtracted)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(position_tells_functions_apart_only_with_a_column),
+        cmocka_unit_test(equal_samples_and_warnings_add_up),
+        cmocka_unit_test(bad_weights_are_refused),
+        cmocka_unit_test(an_empty_default_metric_gives_way),
+        cmocka_unit_test(depth_is_limited),
+        cmocka_unit_test(the_timeline_is_sorted_by_track_and_time),
+        cmocka_unit_test(past_its_cap_the_timeline_goes_and_the_weights_stay),
+        cmocka_unit_test(any_two_times_can_be_subtracted),
+        cmocka_unit_test(stored_numbers_do_not_change),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
