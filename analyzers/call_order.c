@@ -1,7 +1,9 @@
 #include "analyzers/call_order.h"
 
 /* A longer gap between samples means that the thread was doing something that was not recorded. */
-static const int64_t LONGEST_GAP_NS = 10000000;
+static const int64_t LONGEST_GAP_NS = 10000000, ROUNDING_NS = 1000;
+/* The part of a visit at each end in which one call connects, sends and parses. */
+static const double EDGE = 0.15;
 
 typedef enum { ELSEWHERE, PAUSED, IN_CALLER, RUNNING, WAITING } Standing;
 
@@ -43,37 +45,71 @@ static uint8_t *find_standings(const View *view, const Owner *owner)
     return standings;
 }
 
+/* Some running, and how long its visit had waited by then. */
+typedef struct {
+    double running_ns, waited_ns;
+} Stint;
+
+typedef struct {
+    CallOrder order;
+    bool in_visit;
+    double waited_ns; /* in this visit */
+    double wait_ns;   /* in the wait that is in progress */
+    double squares;   /* of all the waits' lengths */
+    VECTOR(Stint) stints;
+} Walk;
+
+static void end_visit(Walk *walk)
+{
+    for (size_t i = 0; i < walk->stints.count && walk->waited_ns > 0; i++) {
+        double position = walk->stints.items[i].waited_ns / walk->waited_ns;
+        walk->order.running_ns += walk->stints.items[i].running_ns;
+        walk->order.midway_ns += position > EDGE && position < 1 - EDGE ? walk->stints.items[i].running_ns : 0;
+    }
+    walk->stints.count = 0;
+    walk->in_visit = false;
+    walk->waited_ns = 0;
+}
+
+static void spend(Walk *walk, Standing standing, double time_ns)
+{
+    walk->order.visits += !walk->in_visit;
+    walk->order.visit_ns += time_ns;
+    walk->in_visit = true;
+    if (standing == RUNNING) {
+        VECTOR_PUSH(&walk->stints, (Stint){time_ns, walk->waited_ns});
+        return;
+    }
+    walk->order.waits += walk->wait_ns == 0 && time_ns > 0;
+    walk->order.wait_ns += time_ns;
+    walk->squares += time_ns * (2 * walk->wait_ns + time_ns);
+    walk->wait_ns += time_ns;
+    walk->waited_ns += time_ns;
+}
+
 CallOrder call_order_of(const View *view, const Owner *owner)
 {
     const Metric *metric = view->tree.metric;
-    CallOrder order = {0};
     if (metric->spans.count == 0 || metric->type.unit != UNIT_NANOSECONDS)
-        return order;
+        return (CallOrder){0};
     uint8_t *standings = find_standings(view, owner);
-    bool in_visit = false;
-    double wait_ns = 0, squares = 0; /* of the wait in progress, and of all of them */
+    Walk walk = {0};
     for (size_t i = 0; i < metric->spans.count; i++) {
         const Span *span = &metric->spans.items[i];
-        Standing standing = call_tree_covers(&view->tree, span->track, span->start_ns, span->end_ns)
-                                ? standings[span->sample]
-                                : ELSEWHERE;
-        bool follows_on = i > 0 && span->track == span[-1].track && span->start_ns - span[-1].end_ns <= LONGEST_GAP_NS;
-        in_visit &= follows_on && standing != ELSEWHERE;
-        if (!follows_on || (standing != WAITING && standing != PAUSED))
-            wait_ns = 0;
-        if (standing != RUNNING && standing != WAITING)
-            continue;
-        order.visits += !in_visit;
-        order.visit_ns += span->value;
-        in_visit = true;
-        if (standing == WAITING && span->value > 0) {
-            order.waits += wait_ns == 0;
-            order.wait_ns += span->value;
-            squares += span->value * (2 * wait_ns + span->value);
-            wait_ns += span->value;
-        }
+        bool is_covered = call_tree_covers(&view->tree, span->track, span->start_ns, span->end_ns);
+        Standing standing = is_covered ? standings[span->sample] : ELSEWHERE;
+        /* Samples abut. Waits that were traced do not, and each is a wait of its own. */
+        int64_t gap_ns = i > 0 && span->track == span[-1].track ? span->start_ns - span[-1].end_ns : INT64_MAX;
+        if (gap_ns > LONGEST_GAP_NS || standing == ELSEWHERE)
+            end_visit(&walk);
+        if (gap_ns > ROUNDING_NS || (standing != WAITING && standing != PAUSED))
+            walk.wait_ns = 0;
+        if (standing == RUNNING || standing == WAITING)
+            spend(&walk, standing, span->value);
     }
-    order.typical_wait_ns = order.wait_ns > 0 ? squares / order.wait_ns : 0;
+    end_visit(&walk);
+    walk.order.typical_wait_ns = walk.order.wait_ns > 0 ? walk.squares / walk.order.wait_ns : 0;
+    VECTOR_RELEASE(&walk.stints);
     memory_free(standings);
-    return order;
+    return walk.order;
 }

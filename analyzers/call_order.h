@@ -4,7 +4,9 @@
  * between them. Counting waits per visit, not per profile, keeps one query in each of many requests from looking like
  * a loop:
  *
- *     server . [ run wait wait run wait run wait ] . server . [ run wait ]      2 visits, 4 waits */
+ *     server . [ run wait wait run wait run wait ] . server . [ run wait ]      2 visits, 4 waits
+ *
+ * One call does its own work before and after it waits. A loop does it all the way through. */
 #ifndef ANALYZERS_CALL_ORDER_H
 #define ANALYZERS_CALL_ORDER_H
 
@@ -17,6 +19,8 @@ typedef struct {
     double wait_ns;         /* in all the waits */
     double typical_wait_ns; /* their mean length, weighted by length, so that a crowd of brief ones does not hide a long
                                one */
+    double running_ns;      /* the owner's time in visits that waited, when it was not waiting */
+    double midway_ns;       /* the part of that with much of its visit's waiting both before and after it */
 } CallOrder;
 
 /* All zero if the view has no order. */

@@ -7,14 +7,15 @@
  * stacks may only rename what would be reported as a hotspot anyway. */
 static const double COUNTED_SHARE = 0.05, INFERRED_SHARE = 0.10, HINTED_SHARE = 0.20, MERGED_SHARE = 0.25;
 
-enum { COMB_CALLS = 5, COMB_WAITS = 3 };
+enum { COMB_CALLS = 5, COMB_WAITS = 3, TELLING_SAMPLES = 4 };
+static const double LITTLE_MIDWAY = 0.2;
 static const double SLOW_CALL_NS = 100e6;
 /* A call this long is slow too, when such calls are MERGED_SHARE of the profile. */
 static const double NOTICEABLE_CALL_NS = 25e6;
 static const double LONG_VISIT_NS = 20e6, BACK_TO_BACK = 0.5;
 
 /* One slow query waits for 99 to 100% of its time. Small ones wait for 75% on loopback, and 97% with 1 ms of delay. */
-static const double ONLY_WAITING = 0.99, NEARLY_ONLY_WAITING = 0.95, SOME_WAITING = 0.1;
+static const double ONLY_WAITING = 0.99, NEARLY_ONLY_WAITING = 0.95, MOSTLY_WAITING = 0.85, SOME_WAITING = 0.1;
 /* With this much spent building objects, the cost is one big result rather than the calls. */
 static const double BIG_RESULT = 0.6;
 /* A wrapper does little but call. */
@@ -147,29 +148,39 @@ static bool has_long_visits(const CallSite *site, const View *view, CallOrder or
            (!is_back_to_back || site->owner->cost - site->waiting >= LOOP_OVER_SERVING * serving);
 }
 
+/* A loop's own work lies 70% in the middle of its visits. With several samples of work, much less rules a loop out. */
+static bool works_only_at_the_ends(const View *view, CallOrder order)
+{
+    double sample_ns = view->tree.samples > 0 ? view->tree.analyzed / view->tree.samples : 0;
+    return order.running_ns >= TELLING_SAMPLES * sample_ns && order.midway_ns < LITTLE_MIDWAY * order.running_ns;
+}
+
 static void judge_by_order(CallSite *site, const View *view, CallOrder order, double waiting_part)
 {
     double waits_per_visit = (double)order.waits / (double)order.visits;
-    bool one_wait = waiting_part >= ONLY_WAITING || (waiting_part >= NEARLY_ONLY_WAITING && waits_per_visit < 1.5);
-    if (one_wait) {
-        if (is_slow(view, order.typical_wait_ns, site->waiting))
-            conclude(site, CALLS_FEW_SLOW, CONFIDENCE_MEDIUM, "long unbroken waits");
-    } else if (waits_per_visit >= COMB_WAITS) {
+
+    bool has_no_loop = waiting_part >= MOSTLY_WAITING && works_only_at_the_ends(view, order);
+    bool is_one_call =
+        waiting_part >= ONLY_WAITING || has_no_loop || (waiting_part >= NEARLY_ONLY_WAITING && waits_per_visit < 1.5);
+    if (is_one_call && is_slow(view, order.typical_wait_ns, site->waiting))
+        conclude(site, CALLS_FEW_SLOW, CONFIDENCE_MEDIUM, "long unbroken waits");
+    else if (waits_per_visit >= COMB_WAITS && !has_no_loop)
         conclude(site, CALLS_MANY_SMALL, CONFIDENCE_MEDIUM, "repeated waits in time order");
-    } else if (has_long_visits(site, view, order)) {
+    else if (!is_one_call && has_long_visits(site, view, order))
         conclude(site, CALLS_MANY_SMALL, CONFIDENCE_LOW, "time order; it may be one call in each of many requests");
-    }
 }
 
 static void judge_by_stacks(CallSite *site, const View *view, double waiting_part)
 {
     static const char MERGED[] = "merged stacks, which cannot count calls";
-    double share = call_tree_share(&view->tree, site->owner->cost);
-    /* An embedded database has no network to inflate the wait of a small query. */
-    if (waiting_part >= (view->is_cpu ? NEARLY_ONLY_WAITING : ONLY_WAITING) && share >= HINTED_SHARE)
+    double share = call_tree_share(&view->tree, site->owner->cost),
+           loop_work = LOOP_OVER_SERVING * view_weigh(view, is_serving);
+    /* Only a network inflates the wait of small calls this far, and then building them all is still much work. */
+    bool could_be_distant = !view->is_cpu && view->is_server && site->owner->cost - site->waiting >= loop_work;
+    if (share >= HINTED_SHARE && waiting_part >= (could_be_distant ? ONLY_WAITING : NEARLY_ONLY_WAITING))
         conclude(site, CALLS_FEW_SLOW, CONFIDENCE_LOW, MERGED);
     else if (share >= MERGED_SHARE && 2 * owner_weigh(site->owner, view, is_remote_work) >= site->owner->cost &&
-             site->owner->cost >= LOOP_OVER_SERVING * view_weigh(view, is_serving))
+             site->owner->cost >= loop_work)
         conclude(site, CALLS_MANY_SMALL, CONFIDENCE_LOW, MERGED);
 }
 

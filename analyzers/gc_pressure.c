@@ -8,6 +8,8 @@ static const double COLLECTOR_SHARE = 0.10, WITH_ALLOCATOR_SHARE = 0.20, UNEXPLA
 static const double CULPRIT_SHARE = 0.25, CULPRIT_EVIDENCE = 0.6;
 /* That share counts the culprit's part of the collector. Where the collector cannot be seen, this much is enough. */
 static const double LEAST_OWN_SHARE = 0.10;
+/* The top site of a healthy allocation profile reaches 38%, but has others close behind. */
+static const double LARGE_SITE = 0.33, DWARFS = 4;
 /* A function that spends less than this in the allocator is dear for another reason, unless the collector is a finding
  * anyway. */
 static const double ALLOCATOR_OF_CULPRIT = 0.4;
@@ -181,19 +183,26 @@ static void check_time(const Facts *facts, Candidates *candidates)
     tally_release(&allocations.owners);
 }
 
-/* Every allocation profile has a top site, so it takes most of the whole. */
+/* Every allocation profile has a top site, so it takes most of the whole, or a site that dwarfs the next. */
+static bool has_dominant_site(const Facts *facts)
+{
+    const Owner *owners = facts->owners.ranked.items;
+    return facts_count_owners(facts, CULPRIT_EVIDENCE) > 0 ||
+           (facts_count_owners(facts, LARGE_SITE) > 0 && facts->owners.ranked.count > 1 &&
+            owners[0].cost >= DWARFS * owners[1].cost);
+}
+
 static void check_allocations(const Facts *facts, Candidates *candidates)
 {
     const View *chosen = &facts->study->view;
     bool time_has_spoken = metric_kind_is_time(chosen->kind) && !view_has_few_samples(chosen);
-    if (facts_count_owners(facts, CULPRIT_EVIDENCE) == 0 ||
-        (!facts->is_chosen && (time_has_spoken || !allocates_briskly(facts->view))))
+    if (!has_dominant_site(facts) || (!facts->is_chosen && (time_has_spoken || !allocates_briskly(facts->view))))
         return;
     const Owner *owner = &facts->owners.ranked.items[0];
     Candidate *candidate = candidates_add(candidates, owner, "Allocation pressure");
     candidate->finding.confidence = CONFIDENCE_MEDIUM;
     candidate->finding.basis = "allocation samples, which do not show what it costs in time";
-    prose_add(&candidate->finding.message, "does most of the allocation");
+    prose_add(&candidate->finding.message, "allocates far more than any other function");
     finding_add_number(&candidate->finding, "allocation_share", facts_share(facts, owner->cost));
     advise(candidate, facts, owner);
 }
@@ -211,10 +220,11 @@ const Analyzer GC_PRESSURE = {
     .text =
         {
             .summary = "Collector or allocator cost, and who allocates",
-            .finds = "A collector that takes 10% of the time, or 20% with the allocator, and one function with 25% of "
-                     "the cost and 60% of the allocation. Who allocates is taken from allocation samples, else "
-                     "allocator frames, else the sample before each collection. With no culprit it reports a collector "
-                     "from 25%. In an allocation profile, one function with 60%.",
+            .finds =
+                "A collector that takes 10% of the time, or 20% with the allocator, and one function with 25% of the "
+                "cost and 60% of the allocation. Who allocates is taken from allocation samples, else allocator "
+                "frames, else the sample before each collection. With no culprit it reports a collector from 25%. In "
+                "an allocation profile, one function with 60%, or with a third and four times the next.",
             .costs = "Each object is paid for twice: when it is made, and when it is collected or freed.",
             .example = "A formatter that rebuilds the same 400-entry table of strings for every commit.",
             .fix = "Hoist what is constant, build only what is used, size containers up front, and reuse buffers.",

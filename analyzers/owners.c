@@ -15,7 +15,10 @@ void owners_init(Owners *owners, const View *view, const bool *skipped, const St
     for (SampleId id = 0; id < sample_count; id++) {
         if (!call_tree_has(&view->tree, id) || (skipped && skipped[id]))
             continue;
-        slots[id] = places_at(view->places, sites ? sites[id] : view->tree.metric->samples.items[id].stack).owner + 1;
+        slots[id] = (sites && sites[id] != view->sample_places[id].site ? places_at(view->places, sites[id])
+                                                                        : view->sample_places[id])
+                        .owner +
+                    1;
         all[slots[id]].cost += view->tree.weights[id];
         all[slots[id]].sample_count++;
     }

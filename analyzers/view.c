@@ -190,6 +190,9 @@ bool view_init(View *view, const Places *places, Measure measure, const Filter *
     *view = (View){.places = places};
     if (!call_tree_init(&view->tree, places->profile, measure, filter, error))
         return false;
+    view->sample_places = memory_alloc(view_sample_count(view), sizeof *view->sample_places);
+    for (SampleId id = 0; id < view_sample_count(view); id++)
+        view->sample_places[id] = places_at(places, view->tree.metric->samples.items[id].stack);
     infer_kind(view);
     view->is_server = view_weigh(view, look_in_request) != 0;
     if (!keep_all) {
@@ -203,4 +206,6 @@ bool view_init(View *view, const Places *places, Measure measure, const Filter *
 void view_release(View *view)
 {
     call_tree_release(&view->tree);
+    memory_free(view->sample_places);
+    view->sample_places = NULL;
 }

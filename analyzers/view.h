@@ -9,9 +9,10 @@
 typedef struct {
     CallTree tree;
     const Places *places;
-    MetricKind kind; /* the metric's; where the file does not say, inferred from what the stacks are doing */
-    bool is_server;  /* some of its samples are in requests */
-    bool is_cpu;     /* the file says that it measures the processor, or shows the kernel */
+    Place *sample_places; /* by SampleId: a copy that is read in order, where the stacks would be read at random */
+    MetricKind kind;      /* the metric's; where the file does not say, inferred from what the stacks are doing */
+    bool is_server;       /* some of its samples are in requests */
+    bool is_cpu;          /* the file says that it measures the processor, or shows the kernel */
     double idle, start_up, profiler; /* the weights set aside */
 } View;
 
@@ -40,10 +41,10 @@ static inline size_t view_sample_count(const View *view)
 static inline Look view_look(const View *view, SampleId id)
 {
     const Sample *sample = &view->tree.metric->samples.items[id];
-    const Context *context = places_context(view->places, sample->stack);
+    const Context *context = &view->places->contexts.contexts.items[view->sample_places[id].context];
     return (Look){sample,
                   context,
-                  places_at(view->places, sample->stack),
+                  view->sample_places[id],
                   context->beneath.roles,
                   (Role)context->beneath.call,
                   view->tree.weights[id],

@@ -1,14 +1,5 @@
 #include "base/key_table.h"
 
-uint32_t key_table_find(const KeyTable *table, uint64_t key)
-{
-    HashProbe probe = hash_index_probe(&table->index, hash_integer(key));
-    for (uint32_t number; (number = hash_index_next(&table->index, &probe)) != NONE;)
-        if (table->keys.items[number] == key)
-            return number;
-    return NONE;
-}
-
 uint32_t key_table_add(KeyTable *table, uint64_t key)
 {
     uint32_t number = key_table_find(table, key);

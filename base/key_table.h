@@ -11,7 +11,17 @@ typedef struct {
 } KeyTable;
 
 /* The key's number, or NONE. */
-uint32_t key_table_find(const KeyTable *table, uint64_t key);
+static inline uint32_t key_table_find(const KeyTable *table, uint64_t key)
+{
+    if (!table->keys.items)
+        return NONE;
+    HashProbe probe = hash_index_probe(&table->index, hash_integer(key));
+    for (uint32_t number; (number = hash_index_next(&table->index, &probe)) != NONE;)
+        if (table->keys.items[number] == key)
+            return number;
+    return NONE;
+}
+
 /* The key's number. It equals the table's previous count exactly when the key is new. */
 uint32_t key_table_add(KeyTable *table, uint64_t key);
 void key_table_release(KeyTable *table);

@@ -79,7 +79,8 @@ static Context step(const Context *caller, const Behaviour *callee)
     Context next = {.stack = caller->stack | passing.roles, .in_kernel = is_kernel(caller, callee)};
     /* A function of the user's that a rule calls a query or set-up is treated as the library that it stands for. */
     next.owns = callee->first_party && !callee->unresolved && next.in_kernel == callee->kernel &&
-                passing.call == ROLE_NONE && !passing.waste[WASTE_SETUP];
+                passing.call == ROLE_NONE && !passing.waste[WASTE_SETUP] &&
+                (caller->owns || !roles_have(passing.roles, ROLE_COMPARISON));
     next.hands_on = !next.owns && (passing.roles & HANDING_ON);
     follow_unwinding(&next, caller, callee);
     if (roles_have(passing.roles, ROLE_JOB))

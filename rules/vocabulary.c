@@ -35,6 +35,7 @@ const char *const ROLE_NAMES[ROLE_COUNT] = {
     [ROLE_ENTRY] = "entry",
     [ROLE_CLOSURE] = "closure",
     [ROLE_CALLBACK] = "callback",
+    [ROLE_COMPARISON] = "comparison",
     [ROLE_BUILTIN] = "builtin",
     [ROLE_KERNEL] = "kernel",
     [ROLE_SERIALIZATION] = "serialization",

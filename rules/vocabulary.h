@@ -44,6 +44,7 @@ typedef enum {
     ROLE_ENTRY,
     ROLE_CLOSURE,
     ROLE_CALLBACK,
+    ROLE_COMPARISON,
     ROLE_BUILTIN,
     ROLE_KERNEL,
     /* Categories. */

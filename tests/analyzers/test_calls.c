@@ -154,6 +154,35 @@ TEST(requests_that_run_into_each_other_are_no_comb)
     scene_release(&scene);
 }
 
+TEST(one_call_works_before_its_wait_and_a_loop_all_the_way_through)
+{
+    for (unsigned before = 0; before <= 20; before += 20) {
+        Scene scene = scene_of(KIND_WALL, "");
+        for (int i = 0; i < 10; i++) {
+            if (before > 0)
+                scene_spend(&scene, "serve;ask;lib_http;lib_wait", STATE_WAITING, before);
+            scene_spend(&scene, "serve;ask;lib_http", STATE_RUNNING, 4);
+            scene_spend(&scene, "serve;ask;lib_http;lib_wait", STATE_WAITING, 40 - before);
+            scene_spend(&scene, "serve;lib_reply", STATE_RUNNING, 1);
+        }
+        scene_add_ordinary_work(&scene, 600);
+        assert_findings(&scene, before ? "comb ask" : "blocking-io ask");
+        scene_release(&scene);
+    }
+}
+
+TEST(traced_waits_are_separate_calls)
+{
+    Scene scene = scene_of(KIND_WALL, "");
+    for (int i = 0; i < 40; i++) {
+        scene_spend(&scene, "serve;rows;lib_sql;lib_wait", STATE_WAITING, 12);
+        scene.now_ns += 200000;
+    }
+    scene_add_ordinary_work(&scene, 600);
+    assert_findings(&scene, "comb rows");
+    scene_release(&scene);
+}
+
 TEST(the_outermost_call_decides_its_kind)
 {
     assert_folded_findings(KIND_WALL, "serve;ask;lib_search;lib_http;lib_wait 400", 600, "wide-sql ask");
@@ -220,6 +249,8 @@ int main(void)
         cmocka_unit_test(merged_stacks),
         cmocka_unit_test(an_embedded_database_is_judged_by_its_work_for_each_statement),
         cmocka_unit_test(requests_that_run_into_each_other_are_no_comb),
+        cmocka_unit_test(one_call_works_before_its_wait_and_a_loop_all_the_way_through),
+        cmocka_unit_test(traced_waits_are_separate_calls),
         cmocka_unit_test(the_outermost_call_decides_its_kind),
         cmocka_unit_test(blame_steps_up_from_a_shared_wrapper_only),
         cmocka_unit_test(blocking_matters_only_where_someone_waits),

@@ -71,7 +71,8 @@ TEST(a_collection_is_blamed_on_what_ran_before_it)
 TEST(every_allocation_profile_has_a_top_site)
 {
     assert_folded_findings(KIND_ALLOC, "serve;feed 700", 300, "gc-pressure feed");
-    assert_folded_findings(KIND_ALLOC, "serve;feed 400", 600, "");
+    assert_folded_findings(KIND_ALLOC, "serve;feed 400", 600, "gc-pressure feed");
+    assert_folded_findings(KIND_ALLOC, "serve;feed 400\nserve;encode 200", 400, "");
 }
 
 TEST(allocation_samples_speak_for_a_collector_that_is_not_sampled)

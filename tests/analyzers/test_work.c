@@ -48,6 +48,12 @@ TEST(a_closure_is_folded_into_its_maker_but_not_into_a_stranger)
     assert_folded_findings(KIND_CPU, "serve;other;block in rows 400", 600, "hotspot block in rows");
 }
 
+TEST(a_comparison_belongs_to_whoever_asked_for_the_search)
+{
+    assert_folded_findings(KIND_CPU, "serve;undecided;lib_search_list;equals 400", 600, "hotspot undecided");
+    assert_folded_findings(KIND_CPU, "serve;undecided;equals 400", 600, "hotspot equals");
+}
+
 TEST(known_waste_gives_the_strategy_and_advice)
 {
     Scene scene = scene_of(KIND_CPU, "serve;policy;lib_copy 400");
@@ -136,6 +142,7 @@ int main(void)
         cmocka_unit_test(a_narrow_function_with_many_callers),
         cmocka_unit_test(recursion_counts_once_and_is_mentioned),
         cmocka_unit_test(a_closure_is_folded_into_its_maker_but_not_into_a_stranger),
+        cmocka_unit_test(a_comparison_belongs_to_whoever_asked_for_the_search),
         cmocka_unit_test(known_waste_gives_the_strategy_and_advice),
         cmocka_unit_test(with_no_first_party_code_nobody_is_blamed),
         cmocka_unit_test(set_up_must_matter_to_the_profile_and_to_its_owner),

@@ -27,6 +27,7 @@ static const char PACK[] =
     " {'id': 't', 'name': 'lib_write', 'does': 'syscall'}, {'id': 'u', 'name': 'lib_batch', 'does': 'batch'},"
     " {'id': 'y', 'name': 'lib_begin', 'does': 'call-overhead'}, {'id': 'z', 'name': 'lib_step', 'does': "
     "'driver-wait'},"
+    " {'id': 'A', 'name': 'equals', 'does': 'comparison'},"
     " {'id': 'v', 'name_prefix': 'block in ', 'does': 'closure'},"
     " {'id': 'w', 'name': 'lib_compile', 'waste': {'analyzer': 'repeated-setup', 'strategy': 'dont-do-it',"
     "  'what': 'compiles a pattern', 'advice': 'Compile once.'}},"
