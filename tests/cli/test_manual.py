@@ -34,7 +34,7 @@ class Manual(CommandTest):
         for command in commands:
             with self.subTest(command):
                 if "parallel" in command and not shutil.which("parallel"):
-                    command = re.sub(r"parallel .*?flamelint", "xargs flamelint", command).replace("{#}", "1")
+                    command = re.sub(r"parallel -n", "xargs -n", command).replace("{#}", "1").replace(" {}", "")
                 done = subprocess.run(command, shell=True, cwd=self.folder, env=self.environment(), check=False,
                                       capture_output=True, stdin=subprocess.DEVNULL)
                 self.assertEqual(done.returncode, 0, done.stderr)

@@ -132,8 +132,9 @@ TEST(any_two_times_can_be_subtracted)
 /* Converted pprof files, which users keep as baselines, hold these numbers. */
 TEST(stored_numbers_do_not_change)
 {
-    const int numbers[] = {KIND_CPU, KIND_WALL, KIND_ALLOC, KIND_HEAP, KIND_LOCK, KIND_OTHER, COUNTS_UNKNOWN, COUNTS_ESTIMATED, COUNTS_EXACT,
-                           STATE_RUNNING, STATE_WAITING, STATE_STALLED, STATE_GC, STATE_IDLE};
+    const int numbers[] = {KIND_CPU,      KIND_WALL,      KIND_ALLOC,       KIND_HEAP,    KIND_LOCK,
+                           KIND_OTHER,    COUNTS_UNKNOWN, COUNTS_ESTIMATED, COUNTS_EXACT, STATE_RUNNING,
+                           STATE_WAITING, STATE_STALLED,  STATE_GC,         STATE_IDLE};
     const int stored[] = {0, 1, 2, 3, 4, 5, 0, 1, 2, 0, 1, 2, 3, 4};
     assert_memory_equal(numbers, stored, sizeof stored);
 }
