@@ -77,8 +77,11 @@ bool file_replace(const char *path, Slice content, Error *error)
     struct stat status;
     bool exists = stat(path, &status) == 0, ok;
     char *target = exists ? realpath(path, NULL) : NULL;
-    if (exists && !S_ISREG(status.st_mode)) {
-        int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    /* /dev/stdout may lead to a log that is being added to. */
+    int stream = file_is_open_as(path, STDOUT_FILENO) ? STDOUT_FILENO : STDERR_FILENO;
+    bool is_stream = file_is_open_as(path, stream);
+    if (is_stream || (exists && !S_ISREG(status.st_mode))) {
+        int descriptor = is_stream ? dup(stream) : open(path, O_WRONLY | O_CLOEXEC);
         ok = descriptor >= 0 && write_and_close(descriptor, content, false);
     } else {
         mode_t permissions = exists ? status.st_mode & PERMISSIONS : default_permissions();
@@ -97,10 +100,22 @@ bool file_append(const char *path, Slice content, Error *error)
            FAIL(error, "%s: cannot add to it (%s); choose another path", path, strerror(errno));
 }
 
+static bool leads_to(const char *path, const struct stat *file)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
 bool file_is_same(const char *a, const char *b)
 {
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+    struct stat status;
+    return stat(b, &status) == 0 && leads_to(a, &status);
+}
+
+bool file_is_open_as(const char *path, int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && leads_to(path, &status);
 }
 
 bool file_resolve_folder(const char *path, Buffer *resolved, Error *error)

@@ -8,7 +8,7 @@
 bool file_read_text(const char *path, Buffer *text, Error *error);
 
 /* Leaves the old content or the new, never a part. Keeps the file's permissions, and writes through a symbolic link.
- * A device or a pipe is simply written to. */
+ * A device, a pipe, or the file that standard output or standard error goes to is simply written to. */
 bool file_replace(const char *path, Slice content, Error *error);
 
 /* Adds to the end of a file, which is made if need be. */
@@ -16,6 +16,8 @@ bool file_append(const char *path, Slice content, Error *error);
 
 /* Whether both exist and are one file. */
 bool file_is_same(const char *a, const char *b);
+/* Whether the path leads to the regular file that the descriptor has open. */
+bool file_is_open_as(const char *path, int descriptor);
 
 /* Appends a folder's absolute path, with links resolved. */
 bool file_resolve_folder(const char *path, Buffer *resolved, Error *error);

@@ -27,23 +27,17 @@ static const Command *find_command(const TextVector *words)
     return COMMANDS[0];
 }
 
+/* Profiles are checked as they are loaded, since only then is it known which files of a folder they are. */
 static bool check_out_file(Invocation *invocation)
 {
     const Options *options = &invocation->options;
-    const TextVector *inputs[] = {&invocation->arguments, &options->base, &options->head, &options->rules,
-                                  &invocation->settings.rules};
+    const TextVector *packs[] = {&options->rules, &invocation->settings.rules};
     bool is_input = file_is_same(options->out_file, options->config ? options->config : DEFAULT_SETTINGS_PATH);
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        for (size_t j = 0; j < inputs[i]->count; j++)
-            is_input |= file_is_same(options->out_file, inputs[i]->items[j]);
-    /* Files that were found in a folder. */
-    for (size_t i = 0; i < invocation->profiles.count; i++) {
-        const Profile *profile = &invocation->profiles.items[i];
-        for (RunId run = 0; run < profile->runs.count; run++)
-            is_input |= file_is_same(options->out_file, profile_string(profile, profile->runs.items[run].file).data);
-    }
+    for (size_t i = 0; i < COUNT_OF(packs); i++)
+        for (size_t j = 0; j < packs[i]->count; j++)
+            is_input |= file_is_same(options->out_file, packs[i]->items[j]);
     return !is_input ||
-           FAIL(&invocation->error, "%s: it is one of the inputs; give -o another file", options->out_file);
+           FAIL(&invocation->error, "%s: it holds settings or rules; give -o another file", options->out_file);
 }
 
 Status commands_run(Invocation *invocation, const TextVector *arguments)

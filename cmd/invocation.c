@@ -144,6 +144,7 @@ LoadOptions invocation_load_options(const Invocation *invocation)
     return (LoadOptions){.format = options->input_format,
                          .metric = options->metric,
                          .kind = options->kind,
+                         .out_file = options->out_file,
                          .limits = {(size_t)options->max_memory, options->max_expansion},
                          .progress = invocation->host->progress,
                          .may_open = invocation->host->roots ? roots_hold : NULL,

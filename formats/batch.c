@@ -124,6 +124,11 @@ void batch_skip(Batch *batch, const char *name, SkipReason reason, Error *error)
     error_release(error);
 }
 
+size_t batch_count_profiles(const Batch *batch)
+{
+    return batch->taken.count + batch->skipped[SKIP_BROKEN] + batch->skipped[SKIP_REPEAT];
+}
+
 static void warn_of_skipped(const Batch *batch, const char *name)
 {
     static const struct {

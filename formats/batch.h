@@ -33,6 +33,8 @@ typedef struct {
 void batch_keep(Batch *batch, Profile *profile);
 /* Puts the name on the error. Then, for a member, notes it and clears it, unless a limit was passed. */
 void batch_skip(Batch *batch, const char *name, SkipReason reason, Error *error);
+/* Those that were taken, broken or repeated. */
+size_t batch_count_profiles(const Batch *batch);
 /* Warns of what was skipped, or fails if nothing was read. Releases the batch. */
 bool batch_finish(Batch *batch, const char *name, Error *error);
 

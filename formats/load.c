@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "formats/batch.h"
 #include "formats/readers.h"
 #include "formats/wrapper.h"
@@ -103,8 +104,12 @@ static void load_descriptor(Batch *batch, int descriptor, const char *name, Erro
 {
     Source source;
     source_init_file(&source, descriptor, &batch->options->progress, batch->options->limits, error);
+    size_t before = batch_count_profiles(batch);
     load_source(batch, &source, name);
     source_release(&source);
+    const char *out_file = batch->options->out_file;
+    if (out_file && batch_count_profiles(batch) > before && file_is_open_as(out_file, descriptor))
+        error_set(error, "%s: it is one of the inputs; give -o another file", out_file);
 }
 
 /* A walk through a path and all that is under it, in the order of their names. */

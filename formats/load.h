@@ -9,14 +9,14 @@
 typedef VECTOR(Profile) ProfileList;
 
 typedef struct {
-    const char *format; /* a reader's name, or NULL to recognise each input */
-    const char *metric; /* becomes the default metric of each input that has it; may be NULL */
-    const char *kind;   /* corrects the default metric's kind; may be NULL */
-    bool keep_apart;    /* one profile for each input, rather than one for each thing measured */
+    const char *format;   /* a reader's name, or NULL to recognise each input */
+    const char *metric;   /* becomes the default metric of each input that has it; may be NULL */
+    const char *kind;     /* corrects the default metric's kind; may be NULL */
+    const char *out_file; /* is about to be replaced, so it is an error if it holds a profile; may be NULL */
+    bool keep_apart;      /* one profile for each input, rather than one for each thing measured */
     Limits limits;
     Progress progress;
-    /* If set, it is asked before each file and folder is opened, "-" included. The path may be or pass through a link.
-     */
+    /* If set, it is asked before each file and folder is opened, "-" included. The path may hold links. */
     bool (*may_open)(void *context, const char *path);
     void *may_open_context;
 } LoadOptions;

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import zipfile
 
 from harness import BINARY, CommandTest
 
@@ -73,6 +74,41 @@ class Usage(CommandTest):
         self.assert_refused(["a", "-o", "link"], "one of the inputs")
         self.assertEqual(profile.read_text(), HOT)
         self.assertEqual(sorted(os.listdir(self.folder)), ["a", "link", "report.md"])
+
+    def test_out_file_is_never_a_profile_however_it_is_reached(self):
+        profile = self.write("runs/a", HOT)
+        self.write("runs/a.copy", HOT)
+        self.write("runs/broken", '{"nodes":[{"id":1,"callFrame":{"functionName":')
+        with zipfile.ZipFile(self.folder / "runs/more.zip", "w") as archive:
+            archive.writestr("b", "main;other 5\n")
+        for path in sorted((self.folder / "runs").iterdir()):
+            before = path.read_bytes()
+            self.assert_refused(["runs", "-o", path], "one of the inputs")
+            self.assertEqual(path.read_bytes(), before)
+        self.assert_refused(["diff", "runs/more.zip", "runs/a", "-o", "runs/a"], "one of the inputs")
+        with profile.open() as stdin:
+            done = subprocess.run([BINARY, "-", "-o", profile], stdin=stdin, capture_output=True, check=False)
+        self.assertEqual((done.returncode, profile.read_text()), (2, HOT))
+
+    def test_out_file_is_never_the_settings_or_a_rule_pack(self):
+        self.write("a", HOT)
+        self.write(".flamelint.json", {"version": 1})
+        self.write("pack.json", {"version": 1, "runtime": "python", "rules": []})
+        self.assert_refused(["a", "-o", ".flamelint.json"], "settings or rules")
+        self.assert_refused(["a", "--rules=pack.json", "-o", "pack.json"], "settings or rules")
+
+    def test_out_file_may_be_an_earlier_report_or_be_named_like_the_function(self):
+        self.write("a", HOT)
+        for _ in range(2):
+            for output in ["markdown", "json", "html", "sarif", "junit"]:
+                self.text(".", "--output", output, "-o", f"report.{output}")
+            self.text("show", "render", "a", "-o", "render")
+
+    def test_out_file_that_is_standard_output_keeps_the_log_it_goes_to(self):
+        profile, log = self.write("a", HOT), self.write("log", "earlier\n")
+        with log.open("a") as stdout:
+            subprocess.run([BINARY, profile, "-o", "/dev/stdout"], stdout=stdout, check=True)
+        self.assertEqual(log.read_text(), "earlier\n" + self.text(profile))
 
     def test_a_closed_pipe_ends_quietly_and_a_full_disk_does_not(self):
         profile = self.write("a", HOT)
