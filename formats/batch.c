@@ -1,5 +1,6 @@
 #include "formats/batch.h"
 
+#include "base/prose.h"
 #include "model/merge.h"
 
 enum {
@@ -75,6 +76,18 @@ static bool is_same_recording(const Batch *batch, const Taken *old, const Profil
     return strcmp(a->format, b->format) != 0 && (is_telling || slice_equal(stem_of(a_file), stem_of(b_file)));
 }
 
+/* `why` is prose. */
+static void note_skipped(Batch *batch, Slice name, SkipReason reason, Slice why)
+{
+    if (batch->skipped[reason]++ >= MOST_NOTES)
+        return;
+    Buffer note = {0};
+    prose_printf(&note, "`%s`: ", shown(name).text);
+    buffer_add(&note, why);
+    string_table_add(&batch->notes[reason], buffer_slice(&note));
+    buffer_release(&note);
+}
+
 static bool skip_repeat(Batch *batch, const Profile *profile, const Taken *new)
 {
     for (size_t i = batch->taken.count; i > 0 && i + NEIGHBOURS > batch->taken.count; i--) {
@@ -82,11 +95,11 @@ static bool skip_repeat(Batch *batch, const Profile *profile, const Taken *new)
         if (!is_same_recording(batch, old, profile, new))
             continue;
         const Profile *holder = &batch->profiles->items[old->profile];
-        Error why = {0};
-        error_set(&why, "it seems to be the same recording as %s; name both files to add them together",
-                  slice_base_name(profile_string(holder, holder->runs.items[old->run].file)).data);
-        batch_skip(batch, profile_string(profile, profile->runs.items[0].file).data, SKIP_REPEAT, &why);
-        error_release(&why);
+        Buffer why = {0};
+        prose_printf(&why, "it seems to be the same recording as `%s`; name both files to add them together",
+                     shown(slice_base_name(profile_string(holder, holder->runs.items[old->run].file))).text);
+        note_skipped(batch, profile_string(profile, profile->runs.items[0].file), SKIP_REPEAT, buffer_slice(&why));
+        buffer_release(&why);
         return true;
     }
     return false;
@@ -116,11 +129,14 @@ void batch_keep(Batch *batch, Profile *profile)
 
 void batch_skip(Batch *batch, const char *name, SkipReason reason, Error *error)
 {
-    error_prefix(error, "%s", name);
-    if (!batch->has_members || error->is_limit)
+    if (!batch->has_members || error->is_limit) {
+        error_prefix(error, "%s", name);
         return;
-    if (batch->skipped[reason]++ < MOST_NOTES)
-        string_table_add(&batch->notes[reason], buffer_slice(&error->message));
+    }
+    Buffer why = {0};
+    text_add_clean(&why, buffer_slice(&error->message), SIZE_MAX);
+    note_skipped(batch, slice_of(name), reason, buffer_slice(&why));
+    buffer_release(&why);
     error_release(error);
 }
 
@@ -146,7 +162,7 @@ static void warn_of_skipped(const Batch *batch, const char *name)
             profile_warn(profile, WORDS[reason].code, 1, buffer_text(&message));
         }
         buffer_truncate(&message, 0);
-        buffer_printf(&message, "%s more files in %s.", WORDS[reason].opening, name);
+        prose_printf(&message, "%s more files in `%s`.", WORDS[reason].opening, shown(slice_of(name)).text);
         if (batch->skipped[reason] > MOST_NOTES)
             profile_warn(profile, WORDS[reason].code, batch->skipped[reason] - MOST_NOTES, buffer_text(&message));
     }
@@ -162,8 +178,10 @@ static void refuse_unreadable(const Batch *batch, const char *name, Error *error
     size_t listed = 0, skipped = 0;
     for (SkipReason reason = 0; reason < SKIP_REASONS; reason++) {
         skipped += batch->skipped[reason];
-        for (StringId id = 0; id < batch->notes[reason].strings.count && listed < MOST_NOTES_IN_ERROR; id++, listed++)
-            buffer_printf(&found, ". %s", string_table_get(&batch->notes[reason], id).data);
+        for (StringId id = 0; id < batch->notes[reason].strings.count && listed < MOST_NOTES_IN_ERROR; id++, listed++) {
+            buffer_add_text(&found, ". ");
+            text_add_clean(&found, string_table_get(&batch->notes[reason], id), SIZE_MAX); /* an error is not prose */
+        }
     }
     if (skipped > listed)
         buffer_printf(&found, ". And %zu more", skipped - listed);

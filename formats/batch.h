@@ -25,13 +25,13 @@ typedef struct {
     ProfileList *profiles;
     bool has_members; /* it is, or holds, a folder or archive */
     VECTOR(Taken) taken;
-    StringTable notes[SKIP_REASONS]; /* the first few, each a name and why */
+    StringTable notes[SKIP_REASONS]; /* the first few, each a name and why, as prose */
     size_t skipped[SKIP_REASONS];
 } Batch;
 
 /* Takes a finished profile of one run. */
 void batch_keep(Batch *batch, Profile *profile);
-/* Puts the name on the error. Then, for a member, notes it and clears it, unless a limit was passed. */
+/* Notes a member's error and clears it, unless a limit was passed. Any other error stands, with the name put on it. */
 void batch_skip(Batch *batch, const char *name, SkipReason reason, Error *error);
 /* Those that were taken, broken or repeated. */
 size_t batch_count_profiles(const Batch *batch);

@@ -150,7 +150,7 @@ typedef struct {
 /* Damage that was worked around. */
 typedef struct {
     const char *code; /* a string constant; permanent, like an analyzer's id */
-    StringId message;
+    StringId message; /* prose: see base/prose.h */
     size_t count;
 } Warning;
 

@@ -85,7 +85,7 @@ static json_t *part_warnings(const Profile *profile)
     for (size_t i = 0; i < profile->warnings.count; i++) {
         const Warning *warning = &profile->warnings.items[i];
         json_array_append_new(warnings, json_pack("{ss so so}", "code", warning->code, "message",
-                                                  part_text(profile_string(profile, warning->message)), "count",
+                                                  part_prose(profile_string(profile, warning->message)), "count",
                                                   part_number((double)warning->count)));
     }
     return warnings;

@@ -68,8 +68,7 @@ void say_profile(const Study *study, size_t requests, Buffer *prose)
 
 void say_warning(const Study *study, const Warning *warning, Buffer *prose)
 {
-    /* A warning may name files from an archive, and marks them as code. */
-    prose_add(prose, profile_string(study->profile, warning->message).data);
+    buffer_add(prose, profile_string(study->profile, warning->message));
     if (warning->count > 1)
         prose_printf(prose, " (%s)", quantity_of((double)warning->count, UNIT_COUNT).text);
 }

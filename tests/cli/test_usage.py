@@ -63,6 +63,16 @@ class Usage(CommandTest):
     def test_an_error_cannot_drive_the_terminal(self):
         self.assertNotIn(b"\x1b", self.run_raw("\x1b[2Jabsent").stderr)
 
+    def test_the_name_of_a_skipped_file_stays_in_a_code_span(self):
+        name = "x`**bold** @someone"
+        self.write(f"runs/{name}", HOT)
+        self.write(f"runs/{name}.copy", HOT)
+        self.write(f"runs/{name}.note", "hello")
+        report = self.text("runs")
+        self.assertIn(f"Skipped `` runs/{name}.note ``: it is not a profile", report)
+        self.assertIn(f"same recording as `` {name} ``;", report)
+        self.assertIn(f"`` runs/{name}.copy ``", self.json("runs")["profile"]["warnings"][0]["message"])
+
     def test_out_file_is_replaced_whole_or_left_alone(self):
         profile, report = self.write("a", HOT), self.write("report.md", "old")
         self.assert_refused(["absent", "-o", "report.md"], "cannot open")

@@ -114,7 +114,7 @@ TEST(an_archive_gives_its_profiles_and_lists_the_rest)
     assert_stacks(&profile, "main;work 6\n");
     assert_slice_is(profile_string(&profile, profile.runs.items[1].file), "input/x/b.gz");
     assert_int_equal(profile.warnings.count, 1);
-    assert_contains(message_of(&profile, "skipped-file"), "input/shot.png: it is a PNG screenshot");
+    assert_contains(message_of(&profile, "skipped-file"), "input/shot.png\1: it is a PNG screenshot");
     assert_false(profile.runs.items[0].cut_short);
     profile_release(&profile);
     buffer_release(&packed);
@@ -133,7 +133,7 @@ TEST(a_broken_member_marks_the_others_or_is_the_error)
     Member members[] = {{"bad.json", slice_of(BROKEN)}, {"a", slice_of(FOLDED)}, {"b", slice_of(FOLDED)}};
     Buffer with_others = zip(members, 3), alone = zip(members, 1), empty = zip(members, 0);
     Profile profile = profile_from_bytes(buffer_slice(&with_others));
-    assert_contains(message_of(&profile, "broken-file"), "bad.json: it is cut short");
+    assert_contains(message_of(&profile, "broken-file"), "bad.json\1: it is cut short");
     assert_true(profile.runs.items[0].cut_short && profile.runs.items[1].cut_short);
     assert_refused(buffer_slice(&alone), "no readable profile. input/bad.json: it is cut short");
     assert_refused(buffer_slice(&empty), "holds no files");
@@ -212,8 +212,9 @@ TEST(the_memory_limit_is_not_skipped_over)
 
 TEST(one_recording_in_two_forms_is_counted_once)
 {
-    static const char *const FOLDERS[][2] = {{"testdata/formats/0x", "ticks.json.gz: it seems to be the same"},
-                                             {"testdata/formats/stackprof", "cart-raw.json: it seems to be the same"}};
+    static const char *const FOLDERS[][2] = {
+        {"testdata/formats/0x", "ticks.json.gz\1: it seems to be the same"},
+        {"testdata/formats/stackprof", "cart-raw.json\1: it seems to be the same"}};
     for (size_t i = 0; i < COUNT_OF(FOLDERS); i++) {
         const char *path = FOLDERS[i][0];
         ProfileList profiles = {0};
