@@ -1,11 +1,19 @@
 #include "base/document.h"
 
+#include "base/prose.h"
+
 /* As many as a double always keeps, so that 0.1 is written as it was read. */
 enum { NUMBER_DIGITS = 15 };
 
 static int append(const char *text, size_t size, void *out)
 {
-    buffer_add(out, (Slice){text, size});
+    for (Slice rest = {text, size}; rest.size > 0;) {
+        Slice plain = slice_head(rest, slice_find_byte(rest, '['));
+        buffer_add(out, plain);
+        if (plain.size < rest.size)
+            buffer_add_text(out, text_opens_command(out, '[') ? "\\u005b" : "[");
+        rest = slice_from(rest, plain.size + 1);
+    }
     return 0;
 }
 

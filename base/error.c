@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/prose.h"
+
 void error_vset(Error *error, const char *format, va_list arguments)
 {
     if (!error_is_set(error))
@@ -39,4 +41,17 @@ void error_release(Error *error)
 {
     buffer_release(&error->message);
     error->is_limit = false;
+}
+
+void error_show(const Error *error, Buffer *line)
+{
+    enum { LONGEST_ERROR = 2000 };
+    Buffer clean = {0};
+    text_add_clean(&clean, buffer_slice(&error->message), LONGEST_ERROR);
+    for (size_t i = 0; i < clean.size; i++) {
+        if (text_opens_command(line, (unsigned char)clean.data[i]))
+            buffer_add_byte(line, ' ');
+        buffer_add_byte(line, clean.data[i]);
+    }
+    buffer_release(&clean);
 }

@@ -1,5 +1,5 @@
 /* Why input or usage was refused: one sentence that names the cause and the next step.
- * A zeroed Error holds none. Only cmd/ prints it, and makes it safe for a terminal then. */
+ * A zeroed Error holds none. Only cmd/ prints it, through error_show. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -23,6 +23,8 @@ PRINTF_LIKE(2, 3) void error_set_limit(Error *error, const char *format, ...);
 /* Puts a place, and a colon, in front of the message. */
 PRINTF_LIKE(2, 3) void error_prefix(Error *error, const char *format, ...);
 void error_release(Error *error);
+/* Appends the message as one line that is safe for a terminal or a log, whatever it quotes. */
+void error_show(const Error *error, Buffer *line);
 
 static inline bool error_is_set(const Error *error)
 {

@@ -14,6 +14,12 @@ enum { PROSE_CODE = '\x01', SHOWN_BYTES = 240 };
 /* Appends valid UTF-8 on one line, with no control or direction characters. Text over `most_bytes` loses its middle. */
 void text_add_clean(Buffer *buffer, Slice text, size_t most_bytes);
 
+/* A CI runner obeys "##[command]" anywhere in a line of its log. Whether writing this character next would open one. */
+static inline bool text_opens_command(const Buffer *written, uint32_t next)
+{
+    return next == '[' && slice_ends(buffer_slice(written), "##");
+}
+
 /* Clean text, short enough for a sentence. Returned by value, for use within one expression. */
 typedef struct {
     char text[SHOWN_BYTES + 1];

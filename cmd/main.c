@@ -8,12 +8,10 @@
 #include "cmd/commands.h"
 #include "cmd/progress.h"
 
-enum { LONGEST_ERROR = 2000 };
-
 static void print_error(const Error *error)
 {
     Buffer clean = {0};
-    text_add_clean(&clean, buffer_slice(&error->message), LONGEST_ERROR);
+    error_show(error, &clean);
     fprintf(stderr, "flamelint: %s\n", buffer_text(&clean));
     buffer_release(&clean);
 }

@@ -3,8 +3,6 @@
 #include "base/document.h"
 #include "cmd/commands.h"
 
-enum { LONGEST_ERROR = 2000 };
-
 typedef struct {
     const char *name, *title;
     const char *command; /* NULL for the main job */
@@ -257,7 +255,7 @@ static json_t *make_result(Slice text, bool is_error)
 static json_t *make_failure(const Error *error)
 {
     Buffer clean = {0};
-    text_add_clean(&clean, buffer_slice(&error->message), LONGEST_ERROR);
+    error_show(error, &clean);
     json_t *result = make_result(buffer_slice(&clean), true);
     buffer_release(&clean);
     return result;

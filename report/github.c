@@ -11,8 +11,7 @@ static const char *const COMMANDS[SEVERITY_COUNT] = {"error", "warning", "notice
 static void add_encoded(Buffer *out, Slice text, const char *special)
 {
     for (size_t i = 0; i < text.size; i++) {
-        /* The runner obeys "##[command]" anywhere in a line. */
-        if (text.data[i] == '[' && slice_ends(buffer_slice(out), "##"))
+        if (text_opens_command(out, (unsigned char)text.data[i]))
             buffer_add_byte(out, ' ');
         if (strchr(special, text.data[i]))
             buffer_printf(out, "%%%02X", (unsigned)text.data[i]);

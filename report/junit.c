@@ -25,8 +25,8 @@ static void add_escaped(Buffer *out, Slice text)
         size_t special = slice_find_byte(slice_of(SPECIAL), text.data[i]);
         if (special != NOT_FOUND)
             buffer_add_text(out, ENTITIES[special]);
-        else if (text.data[i] == '[' && slice_ends(buffer_slice(out), "##"))
-            buffer_add_text(out, "&#91;"); /* a CI runner obeys "##[command]" in its log */
+        else if (text_opens_command(out, (unsigned char)text.data[i]))
+            buffer_add_text(out, "&#91;");
         else
             buffer_add_byte(out, text.data[i]);
     }

@@ -22,8 +22,7 @@ static void add_escaped(Buffer *out, Slice text, bool in_code, bool in_cell)
 {
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
-        /* A CI runner obeys "##[command]" anywhere in a line of its log. */
-        if (c == '[' && slice_ends(buffer_slice(out), "##"))
+        if (text_opens_command(out, (unsigned char)c))
             buffer_add_byte(out, ' ');
         bool opens_tag = c == '<' && i + 1 < text.size && !is_digit(text.data[i + 1]);
         if ((c == '|' && in_cell) || (!in_code && (opens_tag || c == '[' || c == '`' || c == '\\')))

@@ -48,8 +48,7 @@ static size_t text_columns(const Terminal *terminal, Slice text, bool shows_mark
 
 static void put_character(Terminal *terminal, uint32_t character)
 {
-    /* A CI runner obeys "##[command]" anywhere in a line of its log. */
-    if (character == '[' && slice_ends(buffer_slice(terminal->out), "##")) {
+    if (text_opens_command(terminal->out, character)) {
         buffer_add_byte(terminal->out, ' ');
         terminal->column++;
     }

@@ -63,6 +63,13 @@ class Usage(CommandTest):
     def test_an_error_cannot_drive_the_terminal(self):
         self.assertNotIn(b"\x1b", self.run_raw("\x1b[2Jabsent").stderr)
 
+    def test_neither_an_error_nor_json_can_drive_a_ci_runner(self):
+        self.write("notes/##[error]x", "hello")
+        self.assert_refused(["notes"], "## [error]x")
+        self.write("a", "main;##[error]x[1] 900\n")
+        self.assertNotIn("##[", self.text("top", "a", "--output=json"))
+        self.assertEqual(self.json("top", "a")["functions"][0]["name"], "##[error]x[1]")
+
     def test_the_name_of_a_skipped_file_stays_in_a_code_span(self):
         name = "x`**bold** @someone"
         self.write(f"runs/{name}", HOT)
