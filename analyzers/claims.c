@@ -171,7 +171,7 @@ static void accept_fault(Claims *claims, Ledger *ledger, Candidate *candidate)
                  candidate->telling.count ? &candidate->telling : &finding->samples);
     complete_message(finding);
     warn_if_presumed(claims, finding);
-    if (claims->study->profile->runs.items[0].stacks_estimated) {
+    if (profile_has_estimated_stacks(claims->study->profile)) {
         finding->confidence = CONFIDENCE_LOW;
         finding->basis = "stacks estimated from a call graph";
     }

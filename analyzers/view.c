@@ -114,7 +114,7 @@ typedef struct {
 static bool could_be_idle_loop(const View *view, SampleId id)
 {
     Look look = view_look(view, id);
-    bool known_running = view->tree.profile->runs.items[0].has_states && look.sample->state == STATE_RUNNING;
+    bool known_running = look.sample->state == STATE_RUNNING && profile_has_states(view->tree.profile);
     return !look_in_request(&look) && !known_running && !look_awaits_lock(&look);
 }
 

@@ -219,6 +219,22 @@ double profile_duration_ns(const Profile *profile)
     return duration_ns;
 }
 
+bool profile_has_states(const Profile *profile)
+{
+    for (RunId run = 0; run < profile->runs.count; run++)
+        if (!profile->runs.items[run].has_states)
+            return false;
+    return true;
+}
+
+bool profile_has_estimated_stacks(const Profile *profile)
+{
+    for (RunId run = 0; run < profile->runs.count; run++)
+        if (profile->runs.items[run].stacks_estimated)
+            return true;
+    return false;
+}
+
 const char *unit_name(Unit unit)
 {
     static const char *const NAMES[] = {"count", "nanoseconds", "bytes"};

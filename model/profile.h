@@ -252,6 +252,10 @@ StringId profile_marker_field(const Profile *profile, const Marker *marker, Stri
 /* Summed over the runs; 0 if any is not known. */
 double profile_duration_ns(const Profile *profile);
 
+/* Whether every run told running from waiting. */
+bool profile_has_states(const Profile *profile);
+/* Whether any run's stacks are guessed. */
+bool profile_has_estimated_stacks(const Profile *profile);
 /* The run that a reader is filling. */
 static inline Run *profile_current_run(Profile *profile)
 {

@@ -4,7 +4,7 @@ import os
 import subprocess
 import zipfile
 
-from harness import BINARY, CommandTest
+from harness import BINARY, ROOT, CommandTest
 
 HOT = "main;serve;render 900\nmain;serve 100\n"
 
@@ -17,6 +17,11 @@ class Usage(CommandTest):
     def test_options_go_anywhere_in_either_form(self):
         self.write("a", HOT)
         self.assertEqual(self.text("--limit", "1", "top", "a"), self.text("top", "a", "--limit=1"))
+
+    def test_estimated_stacks_lower_confidence_wherever_their_file_comes(self):
+        files = [ROOT / "testdata/formats/stackprof" / name for name in ["cart.dump", "cart-raw.dump"]]
+        for order in files, files[::-1]:
+            self.assertEqual({finding["confidence"] for finding in self.json(*order)["findings"]}, {"low"})
 
     def test_a_file_named_like_a_subcommand_or_an_option(self):
         self.write("top", HOT)
