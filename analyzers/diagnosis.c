@@ -86,10 +86,12 @@ static void rank(Diagnosis *diagnosis, Confidence least)
     VECTOR(Ranked) ranked = {0};
     for (size_t i = 0; i < diagnosis->findings.count; i++) {
         Finding *finding = &diagnosis->findings.items[i];
-        if (finding->confidence >= least || finding->weight == WEIGHT_UNDERMINES)
+        if (finding->confidence >= least || finding->weight == WEIGHT_UNDERMINES) {
             VECTOR_PUSH(&ranked, (Ranked){tier_of(diagnosis, finding), *finding});
-        else
+        } else {
+            diagnosis->too_weak += finding->weight == WEIGHT_FAULT;
             finding_release(finding);
+        }
     }
     VECTOR_SORT(&ranked, compare_ranked);
     diagnosis->findings.count = 0;
@@ -128,6 +130,18 @@ static void summarise_health(Diagnosis *diagnosis)
     prose_add(&diagnosis->summary, ".");
 }
 
+static void summarise_left_out(Diagnosis *diagnosis)
+{
+    Buffer *summary = &diagnosis->summary;
+    prose_add(summary, "Healthy, apart from ");
+    if (diagnosis->accepted > 0)
+        prose_add(summary, quantity_counted((double)diagnosis->accepted, "accepted finding").text);
+    if (diagnosis->too_weak > 0)
+        prose_printf(summary, "%s%s below `--min-confidence`", diagnosis->accepted > 0 ? " and " : "",
+                     quantity_counted((double)diagnosis->too_weak, "finding").text);
+    prose_add(summary, ".");
+}
+
 void diagnosis_conclude(Diagnosis *diagnosis)
 {
     const Finding *undermining = NULL, *fault = NULL;
@@ -145,6 +159,8 @@ void diagnosis_conclude(Diagnosis *diagnosis)
                      undermining->title);
     else if (fault)
         summarise_fault(diagnosis, fault, faults);
+    else if (diagnosis->accepted > 0 || diagnosis->too_weak > 0)
+        summarise_left_out(diagnosis);
     else
         summarise_health(diagnosis);
 }

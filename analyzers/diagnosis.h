@@ -24,6 +24,7 @@ typedef struct {
     const StudyList *studies;
     VECTOR(Overview) overviews; /* one for each study */
     Findings findings;          /* ranked */
+    size_t too_weak, accepted;  /* findings left out for their confidence, and taken out by the gate */
     VECTOR(Check) checks;
     Verdict verdict;
     Buffer summary; /* one sentence of prose */

@@ -142,6 +142,10 @@ static Cost *unclaimed_costs(const Facts *facts)
 void overview_init(Overview *overview, const Facts *facts)
 {
     *overview = (Overview){.has_own_code = overview_finds_own_code(facts->view), .requests = facts->traced->requests};
+    size_t in_view = 0;
+    for (SampleId id = 0; id < view_sample_count(facts->view); id++)
+        in_view += call_tree_has(facts->tree, id);
+    overview->is_rest = facts->owners.sample_count < in_view;
     Cost *costs = unclaimed_costs(facts);
     if (overview->has_own_code) {
         list_owners(overview, facts, costs);

@@ -114,12 +114,8 @@ void ruling_on_diagnosis(Ruling *ruling, Settings *settings, bool accept_all, Di
     if (!is_inconclusive)
         list_stale(ruling, settings, &diagnosis->findings, false);
     sift(ruling, settings, accept_all, settings_fail_on(settings, "any") && !is_inconclusive, &diagnosis->findings);
+    diagnosis->accepted = ruling->accepted.count;
     diagnosis_conclude(diagnosis);
-    if (diagnosis->verdict == VERDICT_HEALTHY && ruling->accepted.count > 0) {
-        buffer_truncate(&diagnosis->summary, 0);
-        prose_printf(&diagnosis->summary, "Healthy, apart from %s.",
-                     quantity_counted((double)ruling->accepted.count, "accepted finding").text);
-    }
     conclude(ruling, settings, &diagnosis->findings, is_inconclusive);
 }
 

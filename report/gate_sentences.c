@@ -46,6 +46,6 @@ void say_ruling(const Ruling *ruling, Notes *notes)
     for (size_t i = 0; i < ruling->warnings.count && i < MOST_BUDGET_WARNINGS; i++)
         prose_printf(notes_add(notes), "Warning: %s", buffer_text(&ruling->warnings.items[i]));
     if (ruling->warnings.count > MOST_BUDGET_WARNINGS)
-        prose_printf(notes_add(notes), "Warning: %zu more budgets were not checked; see `--output=json`.",
-                     ruling->warnings.count - MOST_BUDGET_WARNINGS);
+        prose_printf(notes_add(notes), "Warning: %s could not be checked; see `--output=json`.",
+                     quantity_counted((double)(ruling->warnings.count - MOST_BUDGET_WARNINGS), "more budget").text);
 }

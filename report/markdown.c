@@ -49,7 +49,8 @@ static void write_warnings(Page *page)
         }
     }
     if (count > MOST_WARNINGS)
-        buffer_printf(page->out, "- %zu more warnings: see `--output=json`.\n", count - MOST_WARNINGS);
+        buffer_printf(page->out, "- %s: see `--output=json`.\n",
+                      quantity_counted((double)(count - MOST_WARNINGS), "more warning").text);
 }
 
 static void write_verify(Page *page, const Finding *finding)
@@ -144,11 +145,7 @@ static void write_overview(Page *page, size_t section)
     const Overview *overview = &page->diagnosis->overviews.items[section];
     if (overview->owners.count == 0 && overview->categories.count <= 1)
         return;
-    bool has_faults = false;
-    for (size_t i = 0; i < page->diagnosis->findings.count; i++)
-        has_faults |= page->diagnosis->findings.items[i].section == section &&
-                      page->diagnosis->findings.items[i].weight == WEIGHT_FAULT;
-    buffer_add_text(page->out, has_faults ? "\n## Where the rest goes" : "\n## Where it goes");
+    buffer_add_text(page->out, overview->is_rest ? "\n## Where the rest goes" : "\n## Where it goes");
     if (page->diagnosis->studies->count > 1)
         buffer_printf(page->out, ": %s", metric_kind_phrase(study->view.kind));
     buffer_add_byte(page->out, '\n');

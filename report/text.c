@@ -136,7 +136,7 @@ static void put_overview(Terminal *terminal, const Diagnosis *diagnosis, size_t 
     const Overview *overview = &diagnosis->overviews.items[section];
     if (overview->owners.count == 0 && overview->categories.count <= 1)
         return;
-    prose_add(&terminal->prose, diagnosis->verdict == VERDICT_FINDINGS ? "the rest goes" : "it goes");
+    prose_add(&terminal->prose, overview->is_rest ? "the rest goes" : "it goes");
     if (diagnosis->studies->count > 1)
         prose_printf(&terminal->prose, ": %s", metric_kind_phrase(study->view.kind));
     terminal_heading(terminal, STYLE_BOLD, "Where");
