@@ -23,11 +23,3 @@
 #define ADDRESS(analyzer) &(analyzer),
 ROWS(DECLARATION)
 const Analyzer *const ANALYZERS[] = {ROWS(ADDRESS) NULL};
-
-const Analyzer *analyzers_find(const char *id)
-{
-    const Analyzer *const *analyzer = ANALYZERS;
-    while (*analyzer && strcmp((*analyzer)->id, id) != 0)
-        analyzer++;
-    return *analyzer;
-}

@@ -7,7 +7,4 @@
 /* In the order that they claim samples. It ends with NULL. */
 extern const Analyzer *const ANALYZERS[];
 
-/* NULL if there is none with that id. */
-const Analyzer *analyzers_find(const char *id);
-
 #endif

@@ -50,13 +50,11 @@ void claims_init(Claims *claims, const Study *study, size_t section, Traffic tra
         if (kind == study->view.kind || measure.metric == NONE || measure.metric == study->view.tree.measure.metric)
             continue;
         /* A filter may keep nothing of another metric, which is no error. */
-        Error ignored = {0};
         View *view = &claims->ledgers[claims->count].other_view;
-        if (view_init(view, &study->places, measure, &study->options.filter, study->options.include_idle, &ignored))
+        if (study_open_view(study, measure, view))
             open_ledger(claims, view, traffic);
         else
             view_release(view);
-        error_release(&ignored);
     }
     for (size_t i = 0; i < claims->count; i++)
         for (size_t j = 0; j < claims->count; j++)

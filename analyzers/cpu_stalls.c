@@ -62,13 +62,10 @@ static void check(const Facts *facts, Candidates *candidates)
     const Study *study = facts->study;
     Measure measure = {find_counter(study->profile, "instructions"), false};
     View instructions;
-    Error ignored = {0};
-    if (view_init(&instructions, &study->places, measure, &study->options.filter, study->options.include_idle,
-                  &ignored))
+    if (study_open_view(study, measure, &instructions))
         for (size_t i = 0, count = facts_count_owners(facts, LEAST_SHARE); i < count; i++)
             check_owner(facts, &facts->owners.ranked.items[i], &instructions, candidates);
     view_release(&instructions);
-    error_release(&ignored);
 }
 
 const Analyzer CPU_STALLS = {

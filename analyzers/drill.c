@@ -209,10 +209,7 @@ static void open_view(Drill *drill, const Study *study, Measure measure)
     if (!drill->owns_view)
         return;
     /* The diagnosis has made this very view, so it cannot fail. */
-    Error unused = {0};
-    view_init(&drill->study.view, &study->places, measure, &study->options.filter, study->options.include_idle,
-              &unused);
-    error_release(&unused);
+    study_open_view(study, measure, &drill->study.view);
 }
 
 void drill_init_finding(Drill *drill, const StudyList *studies, const Finding *finding)

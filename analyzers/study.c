@@ -18,6 +18,14 @@ Study *study_new(const Profile *profile, Rulebook *book, const StudyOptions *opt
     return NULL;
 }
 
+bool study_open_view(const Study *study, Measure measure, View *view)
+{
+    Error empty = {0};
+    bool ok = view_init(view, &study->places, measure, &study->options.filter, study->options.include_idle, &empty);
+    error_release(&empty);
+    return ok;
+}
+
 void study_free(Study *study)
 {
     view_release(&study->view);

@@ -23,6 +23,8 @@ typedef struct {
 
 /* NULL, with an error that names the file, if the metric or the filter cannot apply. */
 Study *study_new(const Profile *profile, Rulebook *book, const StudyOptions *options, Error *error);
+/* Another metric, under the study's own filters. False if they keep nothing of it. Release the view either way. */
+bool study_open_view(const Study *study, Measure measure, View *view);
 void study_free(Study *study);
 
 typedef VECTOR(Study *) StudyList;

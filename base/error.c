@@ -2,7 +2,7 @@
 
 #include "base/prose.h"
 
-void error_vset(Error *error, const char *format, va_list arguments)
+PRINTF_LIKE(2, 0) static void error_vset(Error *error, const char *format, va_list arguments)
 {
     if (!error_is_set(error))
         buffer_vprintf(&error->message, format, arguments);

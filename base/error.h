@@ -14,7 +14,6 @@ typedef struct {
 
 /* The first cause stands: these do nothing to an error that is already set. */
 PRINTF_LIKE(2, 3) void error_set(Error *error, const char *format, ...);
-PRINTF_LIKE(2, 0) void error_vset(Error *error, const char *format, va_list arguments);
 PRINTF_LIKE(2, 3) void error_set_limit(Error *error, const char *format, ...);
 
 /* `return FAIL(error, "...")` sets the error and gives false. A macro, so that static analysis sees the false. */

@@ -85,8 +85,10 @@ void prose_add_sentence(Buffer *prose, const char *marked_up)
     prose_add(prose, marked_up);
 }
 
-void prose_vprintf(Buffer *prose, const char *format, va_list arguments)
+void prose_printf(Buffer *prose, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
     Buffer marked = {0};
     prose_add(&marked, format);
     /* The format was checked where it was written; only its backticks have changed. */
@@ -94,13 +96,6 @@ void prose_vprintf(Buffer *prose, const char *format, va_list arguments)
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     buffer_vprintf(prose, buffer_text(&marked), arguments);
 #pragma GCC diagnostic pop
-    buffer_release(&marked);
-}
-
-void prose_printf(Buffer *prose, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    prose_vprintf(prose, format, arguments);
     va_end(arguments);
+    buffer_release(&marked);
 }

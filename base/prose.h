@@ -29,7 +29,6 @@ Shown shown(Slice text);
 
 /* Backticks in the format, and in trusted text such as a rule's advice, mark code. Those in arguments do not. */
 PRINTF_LIKE(2, 3) void prose_printf(Buffer *prose, const char *format, ...);
-PRINTF_LIKE(2, 0) void prose_vprintf(Buffer *prose, const char *format, va_list arguments);
 void prose_add(Buffer *prose, const char *marked_up);
 /* The same, as a further sentence. NULL adds nothing. */
 void prose_add_sentence(Buffer *prose, const char *marked_up);

@@ -157,13 +157,12 @@ static void write_header(PprofWriter *writer)
     const Run *runs = writer->profile->runs.items;
     const char *runtime = runs->runtime;
     Pprof__Recording recording = PPROF__RECORDING__INIT;
-    recording.has_states = true;
+    recording.has_states = profile_has_states(writer->profile);
+    recording.stacks_estimated = profile_has_estimated_stacks(writer->profile);
     double duration_ns = 0;
     for (RunId id = 0; id < writer->profile->runs.count; id++) {
         if (runtime && (!runs[id].runtime || strcmp(runtime, runs[id].runtime) != 0))
             runtime = NULL;
-        recording.has_states &= runs[id].has_states;
-        recording.stacks_estimated |= runs[id].stacks_estimated;
         duration_ns += runs[id].duration_ns;
     }
     recording.runtime = (char *)(runtime ? runtime : "");

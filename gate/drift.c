@@ -168,7 +168,7 @@ void trial_calibrate(Trial *trial)
     bool have_states = true;
     for (size_t i = 0; i < trial->runs.count; i++) {
         totals[i] = tree_of(&trial->runs.items[i])->analyzed;
-        have_states &= tree_of(&trial->runs.items[i])->profile->runs.items[0].has_states;
+        have_states &= profile_has_states(tree_of(&trial->runs.items[i])->profile);
     }
     trial->base_total = trial_mean(trial, totals, SIDE_BASE);
     double unit = trial->base_total > 0 ? trial->base_total : 1;

@@ -94,11 +94,9 @@ static void add_other_graph(Writer *writer, Topic topic)
 {
     const Study *study = writer->diagnosis->studies->items[topic.section];
     View view;
-    Error ignored = {0};
-    view_init(&view, &study->places, topic.measure, &study->options.filter, study->options.include_idle, &ignored);
+    study_open_view(study, topic.measure, &view);
     add_graph(writer, topic, &view);
     view_release(&view);
-    error_release(&ignored);
 }
 
 static void write_diagnosis(const Diagnosis *diagnosis, const ReportOptions *options, Buffer *out)
