@@ -20,8 +20,7 @@ static const double ONLY_WAITING = 0.99, NEARLY_ONLY_WAITING = 0.95, MOSTLY_WAIT
 static const double BIG_RESULT = 0.6;
 /* A wrapper does little but call. */
 static const double THIN_WRAPPER = 0.8;
-/* One query costs about as much processor time as serving the request around it; this many times as much means a loop.
- */
+/* One query takes about as much processor time as serving its request; this many times as much means a loop. */
 static const double LOOP_OVER_SERVING = 2;
 
 bool look_is_calling(const Look *look)

@@ -4,8 +4,7 @@
 
 #include "analyzers/blame.h"
 
-/* With few samples only an overwhelming share is believed: this much after the margin of error, from at least so many.
- */
+/* With few samples only an overwhelming share is believed: this much after the margin, from at least so many. */
 static const double BELIEVED_SHARE = 0.4;
 enum { BELIEVED_SAMPLES = 30 };
 /* Waits that were traced, not sampled, are all of their own metric however brief. They matter from this share of the

@@ -107,8 +107,7 @@ static bool blame_culprit(const Facts *facts, const Allocations *allocations, do
         (allocations->from_allocator && collector < UNEXPLAINED_SHARE &&
          top.weight < ALLOCATOR_OF_CULPRIT * owner->cost))
         return false;
-    /* With a quiet collector, known waste such as a deep copy is the better explanation, and `main` explains nothing.
-     */
+    /* With a quiet collector, known waste such as a deep copy explains it better, and `main` explains nothing. */
     double wasted;
     if (collector < COLLECTOR_SHARE && !allocations->from_allocator &&
         (labels_has_role(facts->labels, owner->function, ROLE_ENTRY) ||

@@ -148,8 +148,7 @@ static void propose(const Facts *facts, const Owner *owner, const Owner *work, d
 
 static void check_owner(const Facts *facts, const Owner *owner, Candidates *candidates)
 {
-    /* `main` and a script's top level call everything, so they answer for a library only when its cost is in one place.
-     */
+    /* `main` and a script's top level call everything, so they answer only for library cost that is in one place. */
     bool answers_for_libraries =
         !labels_has_role(facts->labels, owner->function, ROLE_ENTRY) ||
         facts_share(facts, owner_dearest_leaf(owner, facts->view, is_user_space_work).weight) >= OWN_SHARE;

@@ -78,8 +78,7 @@ static int compare_by_total(const void *left, const void *right)
     return a->total != b->total ? compare_numbers(b->total, a->total) : compare_numbers(b->function, a->function);
 }
 
-/* By FunctionId: whether it could head a branch. Middleware and a server's script cannot: they only pass requests on.
- */
+/* By FunctionId: whether it could head a branch. Middleware and a server's script only pass requests on. */
 static bool *find_branch_heads(const Facts *facts)
 {
     const Profile *profile = facts->study->profile;

@@ -1,6 +1,6 @@
 /* A profile made ready for questions: its functions labelled, its stacks given owners, and the chosen view.
- * Every subcommand starts from one. It borrows the profile, the rulebook and the filter's patterns, and must not move.
- */
+ * Every subcommand starts from one. It borrows the profile, the rulebook and the filter's patterns. It must
+ * not move. */
 #ifndef ANALYZERS_STUDY_H
 #define ANALYZERS_STUDY_H
 

@@ -14,8 +14,7 @@ void pattern_free(Pattern *pattern);
 /* A search that passes the backtracking limit does not match. */
 bool pattern_matches(Pattern *pattern, Slice text);
 
-/* Parts of the text that pattern_matches last accepted: the whole match, or a named group (empty if it took no part).
- */
+/* Of the text that pattern_matches last accepted: the whole match, or a named group (empty if it took no part). */
 Slice pattern_match(const Pattern *pattern, Slice text);
 Slice pattern_group(const Pattern *pattern, Slice text, const char *name);
 

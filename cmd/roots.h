@@ -15,8 +15,8 @@ void roots_release(Roots *roots);
 bool roots_hold(void *roots, const char *path);
 
 /* For a path that a request or a settings file names: it must be held, and be a regular file or a folder, since reading
- * anything else may never end. The error does not tell whether a path outside the roots exists. NULL roots allow all.
- */
+ * anything else may never end. The error does not tell whether a path outside the roots exists.
+ * NULL roots allow all. */
 bool roots_check(Roots *roots, const char *path, Error *error);
 
 #endif

@@ -195,8 +195,8 @@ bool frame_text_parse_jit(Slice symbol, FrameText *frame, Buffer *scratch)
 
 /* --- Native code. --- */
 
-/* `[unknown]`, `[unknown_Java]`, `[Missed User Stack]`, or a library with no symbols: `[libz.so.1]`, `/usr/lib/libz.so`
- */
+/* `[unknown]`, `[unknown_Java]`, `[Missed User Stack]`,
+ * or a library with no symbols: `[libz.so.1]`, `/usr/lib/libz.so` */
 static bool parse_placeholder(Slice text, FunctionText *function)
 {
     Slice inner = text;

@@ -75,8 +75,8 @@ static Slice take_number_text(Slice *text)
     return number;
 }
 
-/* A Go duration cut to four characters: "7.01" is seconds, "500m" and "500." milliseconds, "1m30" a minute and a half.
- */
+/* A Go duration cut to four characters:
+ * "7.01" is seconds, "500m" and "500." milliseconds, "1m30" a minute and a half. */
 static double duration_ns(Slice text)
 {
     Slice number = take_number_text(&text);

@@ -159,8 +159,7 @@ static TrackId find_track(Raw *raw, uint32_t process, int64_t thread_id)
     return track;
 }
 
-/* The first sample decides. With --on-cpu the gaps between samples are waits that were left out, so they are no weight.
- */
+/* The first sample decides. With --on-cpu the gaps between samples are waits left out, and weigh nothing. */
 static void add_metric(Raw *raw, const Record *first)
 {
     bool is_timed = first->has_time && !first->on_cpu;

@@ -138,8 +138,8 @@ static bool is_beyond_machines(double drift)
     return drift > MOST_MACHINE_DRIFT || drift < 1 / MOST_MACHINE_DRIFT;
 }
 
-/* Sides in different units may still have been sampled at one rate. `ratio` is of their speeds, each in its own unit.
- */
+/* Sides in different units may still have been sampled at one rate.
+ * `ratio` is of their speeds, each in its own unit. */
 static double doubt_across_units(const Trial *trial, double ratio)
 {
     const CallTree *base = &trial->wholes[SIDE_BASE].study->view.tree,

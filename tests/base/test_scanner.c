@@ -5,8 +5,8 @@
 
 typedef void Script(Scanner *scanner);
 
-/* Runs the script with every chunk size, so that each value is cut at each place. `cause` is NULL if it must succeed.
- */
+/* Runs the script with every chunk size, so that each value is cut at each place.
+ * `cause` is NULL if it must succeed. */
 static void scan(const char *json, Script *script, const char *cause)
 {
     for (size_t chunk = SOURCE_LEAST_PULL; chunk <= strlen(json) + SOURCE_LEAST_PULL; chunk++) {

@@ -68,8 +68,8 @@ TEST(a_huge_cycle_ends_with_exact_costs)
     profile_release(&profile);
 }
 
-/* The three files are one recording. Its metadata holds every kind of Marshal value, which file names are linked past.
- */
+/* The three files are one recording.
+ * Its metadata holds every kind of Marshal value, which file names are linked past. */
 TEST(every_form_of_a_recording_agrees)
 {
     Profile json = profile_from_file("testdata/formats/stackprof/cart-raw.json");
