@@ -1,7 +1,11 @@
 #include "model/profile.h"
 
+#include <math.h>
+
 /* No real weight comes near this, and sums of such weights stay finite. */
 static const double LARGEST_WEIGHT = 1e30;
+/* Less counts as nothing, so that the ratio of two weights stays finite too. */
+static const double SMALLEST_WEIGHT = 1e-30;
 
 void profile_init(Profile *profile)
 {
@@ -123,6 +127,8 @@ SampleId profile_add_sample(Profile *profile, MetricId metric, Sample sample)
         profile->has_bad_weight = true;
         sample.value = sample.count = 0;
     }
+    if (fabs(sample.value) < SMALLEST_WEIGHT)
+        sample.value = 0;
     uint32_t hash = hash_integer(id_pair(sample.thread, sample.stack));
     HashProbe probe = hash_index_probe(&into->sample_index, hash);
     for (SampleId id; (id = hash_index_next(&into->sample_index, &probe)) != NONE;) {

@@ -72,6 +72,8 @@ class EveryOutput(CommandTest):
         self.write("a", HOT)
         self.write("runs/folder.json/a", HOT)
         self.write("list.json", {"version": 1, "budgets": [7]})
+        self.write("tiny", "main;total 1e-320\n")
+        self.assert_refused(["diff", "a", "tiny"], "tiny", "no samples")
         self.assert_refused(["show", "total", "a", "--output=sarif"], '"show" cannot write sarif')
         self.assert_refused(["a", "--config=runs/folder.json"], "folder.json", "cannot read it")
         self.assert_refused(["a", "--config=list.json"], "list.json", "must be an object")
