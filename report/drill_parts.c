@@ -96,7 +96,7 @@ void say_drill_row(const Drill *drill, DrillListKind kind, const DrillRow *row, 
     Location location = row->location;
     if (location.function != NONE && location.file.size == 0) {
         location.file = slice_base_name(lookup_place_of(drill->study.profile, location.function));
-        location.line = 0;
+        location.line = kind == DRILL_LINES ? location.line : 0;
     } else if (!location.first_party && kind != DRILL_MATCHES) {
         location.file = slice_base_name(location.file);
     }

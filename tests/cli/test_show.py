@@ -39,6 +39,12 @@ class Functions(CommandTest):
         self.assertEqual(rows(drill, "leaves", "self"), [("wait", 400), ("price", 200), ("total", 100)])
         self.assertEqual(drill["left_out"], {})
 
+    def test_lines_are_numbered_where_the_format_has_no_files(self):
+        path = CORPUS / "jvm/payments-1.jfr"
+        text = self.text("show", self.json(path)["findings"][0]["id"], path)
+        self.assertRegex(text, r"% line [1-9]")
+        self.assertNotIn("line 0", text)
+
     def test_a_run_of_library_frames_is_folded(self):
         self.assertEqual(rows(self.show("total"), "tree", "depth", "folded", "total"),
                          [("total", 0, None, 700), ("fetch", 1, None, 400), ("wait", 2, 2, 400),
