@@ -88,12 +88,17 @@ void say_title(const Finding *finding, Buffer *prose)
         prose_printf(prose, " in `%s`", finding->blame.label.text);
 }
 
+/* Beyond this, the figure rests on the few samples that are left, and no fix removes it all. */
+static const double MOST_STATED_SPEEDUP = 20;
+
 void say_assessment(const Finding *finding, Buffer *prose)
 {
     double speedup = finding->cost.best_speedup;
     if (finding->weight != WEIGHT_FAULT)
         return;
-    if (speedup > 0)
+    if (speedup > MOST_STATED_SPEEDUP)
+        prose_add(prose, "That is nearly all of the profile. ");
+    else if (speedup > 0)
         prose_printf(prose, "Removing it all would make this %.*f\xc3\x97 faster. ", speedup < 1.2 ? 2 : speedup < 10,
                      speedup);
     prose_printf(prose, "Confidence: %s", CONFIDENCE_NAMES[finding->confidence]);

@@ -3,7 +3,7 @@
 import gzip
 import json
 
-from harness import CORPUS, HOSTILE_NAMES, ROOT, CommandTest
+from harness import CORPUS, HOSTILE_NAMES, ROOT, CommandTest, folded
 
 GOLDEN_PROFILES = [
     "ruby/issues.vernier.json.gz", "ruby/triage.vernier.json.gz", "ruby/overview.vernier.json.gz",
@@ -20,6 +20,10 @@ def recordings():
 
 
 class Reports(CommandTest):
+    def test_a_huge_hotspot_is_promised_no_figure(self):
+        for rest, sentence in ((2, "That is nearly all of the profile."), (500, "would make this 5.0× faster.")):
+            self.assertIn(sentence, self.text(self.write("a.txt", folded({"main;search": 2000, "main;load": rest}))))
+
     def test_golden_reports(self):
         for name in GOLDEN_PROFILES:
             with self.subTest(name):
