@@ -11,7 +11,7 @@ Study *study_new(const Profile *profile, Rulebook *book, const StudyOptions *opt
     places_init(&study->places, &study->labels);
     Measure measure;
     if (measure_find(profile, options->metric, &measure, error) &&
-        view_init(&study->view, &study->places, measure, &options->filter, options->include_idle, error))
+        view_init(&study->view, &study->places, measure, &options->filter, options->keep, error))
         return study;
     error_prefix(error, "%s", profile_string(profile, profile->runs.items[0].file).data);
     study_free(study);
@@ -21,7 +21,7 @@ Study *study_new(const Profile *profile, Rulebook *book, const StudyOptions *opt
 bool study_open_view(const Study *study, Measure measure, View *view)
 {
     Error empty = {0};
-    bool ok = view_init(view, &study->places, measure, &study->options.filter, study->options.include_idle, &empty);
+    bool ok = view_init(view, &study->places, measure, &study->options.filter, study->options.keep, &empty);
     error_release(&empty);
     return ok;
 }

@@ -10,7 +10,7 @@
 typedef struct {
     const char *metric; /* NULL for the profile's default */
     Filter filter;
-    bool include_idle;
+    Keep keep;
 } StudyOptions;
 
 typedef struct {

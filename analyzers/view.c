@@ -180,12 +180,17 @@ static bool is_start_up(const Look *look)
     return roles_have(look->context->stack, ROLE_START_UP) && !look_in_request(look);
 }
 
+bool view_has_start_up(const View *view)
+{
+    return view_weigh(view, is_start_up) > 0;
+}
+
 static bool is_profiler(const Look *look)
 {
     return roles_have(look->beneath, ROLE_PROFILER);
 }
 
-bool view_init(View *view, const Places *places, Measure measure, const Filter *filter, bool keep_all, Error *error)
+bool view_init(View *view, const Places *places, Measure measure, const Filter *filter, Keep keep, Error *error)
 {
     *view = (View){.places = places};
     if (!call_tree_init(&view->tree, places->profile, measure, filter, error))
@@ -195,10 +200,11 @@ bool view_init(View *view, const Places *places, Measure measure, const Filter *
         view->sample_places[id] = places_at(places, view->tree.metric->samples.items[id].stack);
     infer_kind(view);
     view->is_server = view_weigh(view, look_in_request) != 0;
-    if (!keep_all) {
+    if (keep != KEEP_ALL) {
         view->idle = set_aside_idle(view);
         view->profiler = set_aside_if_under(view, is_profiler, MOST_PROFILER);
-        view->start_up = set_aside_if_under(view, is_start_up, MOST_START_UP);
+        if (keep != KEEP_START_UP_TOO)
+            view->start_up = set_aside_if_under(view, is_start_up, MOST_START_UP);
     }
     return true;
 }

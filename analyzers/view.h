@@ -29,9 +29,15 @@ typedef struct {
 
 typedef bool LookTest(const Look *look);
 
-/* With `keep_all`, nothing is set aside. Release the view even if this fails. */
-bool view_init(View *view, const Places *places, Measure measure, const Filter *filter, bool keep_all, Error *error);
+/* What is not set aside. */
+typedef enum { KEEP_WORK, KEEP_START_UP_TOO, KEEP_ALL } Keep;
+
+/* Release the view even if this fails. */
+bool view_init(View *view, const Places *places, Measure measure, const Filter *filter, Keep keep, Error *error);
 void view_release(View *view);
+
+/* Whether start-up was kept, as it is when it has most of the cost. */
+bool view_has_start_up(const View *view);
 
 static inline size_t view_sample_count(const View *view)
 {

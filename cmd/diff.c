@@ -19,6 +19,30 @@ static bool choose_paths(Invocation *invocation, TextVector paths[SIDE_COUNT])
     return true;
 }
 
+static bool study_runs(Invocation *invocation)
+{
+    for (size_t i = 0; i < invocation->profiles.count; i++) {
+        Study *study = study_new(&invocation->profiles.items[i], &invocation->book, &invocation->study_options,
+                                 &invocation->error);
+        if (!study)
+            return false;
+        VECTOR_PUSH(&invocation->studies, study);
+    }
+    return true;
+}
+
+/* A fix can leave little but start-up, which is then kept. It would pass for new work beside a run that set it aside.
+ */
+static bool differ_on_start_up(const StudyList *studies)
+{
+    bool is_kept = false, is_set_aside = false;
+    for (size_t i = 0; i < studies->count; i++) {
+        is_kept |= view_has_start_up(&studies->items[i]->view);
+        is_set_aside |= studies->items[i]->view.start_up > 0;
+    }
+    return is_kept && is_set_aside;
+}
+
 /* The lists borrow from the invocation's studies, one for each run. */
 static bool study_sides(Invocation *invocation, const TextVector paths[SIDE_COUNT], StudyList runs[SIDE_COUNT])
 {
@@ -29,12 +53,13 @@ static bool study_sides(Invocation *invocation, const TextVector paths[SIDE_COUN
     size_t base_count = invocation->profiles.count;
     if (!load_paths(&paths[SIDE_HEAD], &options, &invocation->profiles, &invocation->error))
         return false;
-    for (size_t i = 0; i < invocation->profiles.count; i++) {
-        Study *study = study_new(&invocation->profiles.items[i], &invocation->book, &invocation->study_options,
-                                 &invocation->error);
-        if (!study)
+    if (!study_runs(invocation))
+        return false;
+    if (differ_on_start_up(&invocation->studies)) {
+        study_list_release(&invocation->studies);
+        invocation->study_options.keep = KEEP_START_UP_TOO;
+        if (!study_runs(invocation))
             return false;
-        VECTOR_PUSH(&invocation->studies, study);
     }
     runs[SIDE_BASE] = (StudyList){invocation->studies.items, base_count, 0};
     runs[SIDE_HEAD] = (StudyList){invocation->studies.items + base_count, invocation->studies.count - base_count, 0};

@@ -11,6 +11,8 @@ static const double MOST_UNDETECTED = 0.25;
 static const double LEAST_FAMILIAR = 0.5;
 /* A smaller difference in speed is not worth a sentence of its own. */
 static const double NOTABLE_DRIFT = 1.1;
+/* Totals that differ by this factor belong in the headline, which would otherwise seem to deny it. */
+static const double STRIKING_TOTALS = 1.5;
 
 static const char *const SIDE_NAMES[SIDE_COUNT] = {"base", "head"};
 
@@ -119,7 +121,7 @@ static bool doubt_completeness(Comparison *comparison)
     return false;
 }
 
-static bool doubt_side(const Side *side, const char *name, Buffer *doubt)
+static bool doubt_stacks(const Side *side, const char *name, Buffer *doubt)
 {
     for (size_t i = 0; i < side->diagnosis.findings.count; i++) {
         const Finding *finding = &side->diagnosis.findings.items[i];
@@ -129,24 +131,48 @@ static bool doubt_side(const Side *side, const char *name, Buffer *doubt)
             return true;
         }
     }
-    bool is_too_small = view_has_few_samples(&side->whole->view);
+    return false;
+}
+
+/* For the same work, few samples on only one side mean that it was quick. */
+static bool is_too_small(const Comparison *comparison, SideId id, bool same_work)
+{
+    const Side *side = &comparison->sides[id];
     for (size_t i = 0; i < side->runs.count; i++)
-        is_too_small |= side->runs.items[i]->view.tree.analyzed == 0;
-    if (is_too_small)
-        prose_printf(doubt, "the %s has too few samples of work; record for longer", name);
-    return is_too_small;
+        if (side->runs.items[i]->view.tree.analyzed == 0)
+            return true;
+    return view_has_few_samples(&side->whole->view) &&
+           (!same_work || view_has_few_samples(&comparison->sides[other_side(id)].whole->view));
+}
+
+static double unjudged_ratio(const Comparison *comparison, const Trial *trial)
+{
+    if (trial->absolute || !trial->same_scale || is_too_small(comparison, SIDE_BASE, true) ||
+        is_too_small(comparison, SIDE_HEAD, true))
+        return 0;
+    double ratio = trial->head_total / trial->base_total;
+    return fmax(ratio, 1 / ratio) >= STRIKING_TOTALS ? ratio : 0;
 }
 
 /* Says why the samples cannot settle it, if they cannot. */
 static bool doubt_samples(Comparison *comparison, const Trial *trial)
 {
     for (SideId id = 0; id < SIDE_COUNT; id++)
-        if (doubt_side(&comparison->sides[id], SIDE_NAMES[id], &comparison->doubt))
+        if (doubt_stacks(&comparison->sides[id], SIDE_NAMES[id], &comparison->doubt))
             return true;
-    if (fmax(familiar_share(&trial->wholes[SIDE_BASE]), familiar_share(&trial->wholes[SIDE_HEAD])) < LEAST_FAMILIAR)
+    comparison->unjudged = unjudged_ratio(comparison, trial);
+    for (SideId id = 0; id < SIDE_COUNT; id++) {
+        if (is_too_small(comparison, id, trial->total_is_steady)) {
+            prose_printf(&comparison->doubt, "the %s has too few samples of work; record for longer", SIDE_NAMES[id]);
+            return true;
+        }
+    }
+    if (fmax(familiar_share(&trial->wholes[SIDE_BASE]), familiar_share(&trial->wholes[SIDE_HEAD])) < LEAST_FAMILIAR) {
+        comparison->unjudged = 0;
         prose_add(
             &comparison->doubt,
             "the sides have few functions in common; check that they are of one program, recorded with one profiler");
+    }
     return comparison->doubt.size > 0;
 }
 
@@ -341,4 +367,11 @@ void comparison_conclude(Comparison *comparison)
                      comparison->accepted > 0 ? "unaccepted " : "", quantity_percent(comparison->detectable).text);
     }
     prose_add(summary, ".");
+    if (comparison->unjudged > 0 &&
+        (comparison->verdict == CHANGE_UNCHANGED || comparison->verdict == CHANGE_INCONCLUSIVE))
+        prose_printf(summary,
+                     " The %s cost %.1f\xc3\x97 as much in all: if both did the same work on one machine, add "
+                     "`--absolute`.",
+                     SIDE_NAMES[comparison->unjudged > 1 ? SIDE_HEAD : SIDE_BASE],
+                     fmax(comparison->unjudged, 1 / comparison->unjudged));
 }

@@ -32,7 +32,7 @@ typedef struct {
     Matching matching; /* has every run, and both wholes */
     ComparisonOptions options;
     ChangeVerdict verdict;
-    Buffer summary; /* one sentence of prose */
+    Buffer summary; /* a sentence or two of prose */
     /* Largest first. Each cost is a change. A finding's section is the SideId whose `whole` its locations and samples
      * belong to: the head for a regression, the base for an improvement. */
     Findings regressions, improvements;
@@ -40,6 +40,7 @@ typedef struct {
     size_t accepted;   /* regressions that were taken out */
     double drift;      /* what most functions cost in the head, as a multiple of the base; 0 if the units differ */
     double detectable; /* the smallest new call that would have failed, as a share of the base */
+    double unjudged;   /* the head's total over the base's, if it is far from 1 and `absolute` could judge it; or 0 */
     Buffer doubt;      /* prose: why the recordings cannot settle it; empty if they can */
     Notes notes;       /* what was corrected for, what could have been seen, and what more runs would settle */
 } Comparison;

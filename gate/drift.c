@@ -161,6 +161,16 @@ static double doubt_of(const Trial *trial, const CostTable *table, const IdVecto
                : trial->drift;
 }
 
+/* The variance of the square root of a share. Where totals are compared as recorded, a sample of a run that finished
+ * sooner stands for no more than one of a longer run does, though there are fewer of them. */
+static double sampling_variance(const Trial *trial, const TrialRun *run)
+{
+    const CallTree *tree = tree_of(run);
+    if (tree->metric->type.counts == COUNTS_UNKNOWN)
+        return 0;
+    return (trial->total_is_steady ? tree->analyzed * run->factor : 1) / (4 * fmax(tree->samples, 1));
+}
+
 void trial_calibrate(Trial *trial)
 {
     double *totals = memory_alloc(trial->runs.count, sizeof *totals);
@@ -171,6 +181,7 @@ void trial_calibrate(Trial *trial)
         have_states &= profile_has_states(tree_of(&trial->runs.items[i])->profile);
     }
     trial->base_total = trial_mean(trial, totals, SIDE_BASE);
+    trial->head_total = trial_mean(trial, totals, SIDE_HEAD);
     double unit = trial->base_total > 0 ? trial->base_total : 1;
 
     CostTable table = {.runs = trial->runs.count};
@@ -186,6 +197,7 @@ void trial_calibrate(Trial *trial)
         TrialRun *run = &trial->runs.items[i];
         run->speed = trial->absolute ? 1 : speeds[i];
         run->factor = 1 / (run->speed * unit);
+        trial->sampling[run->side] += sampling_variance(trial, run) / (double)trial->counts[run->side];
     }
     double ratio = trial_mean(trial, speeds, SIDE_HEAD) / trial_mean(trial, speeds, SIDE_BASE);
     trial->drift = trial->same_scale ? ratio : 0;

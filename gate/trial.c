@@ -39,8 +39,6 @@ void trial_init(Trial *trial, const Matching *matching, const StudyList runs[SID
             charges_init(&run.charges, matching, study, side, trial->presence);
             traced_calls_init(&run.traced, &study->view, NULL);
             VECTOR_PUSH(&trial->runs, run);
-            if (study->view.tree.metric->type.counts != COUNTS_UNKNOWN)
-                trial->sampling[side] += 1 / (4 * fmax(study->view.tree.samples, 1) * (double)runs[side].count);
         }
         charges_init(&trial->wholes[side], matching, wholes[side], side, trial->presence);
     }

@@ -43,6 +43,7 @@ typedef struct {
     bool total_is_steady; /* the user vouches for the same work on the same machine */
     bool same_scale;      /* the sides' weights are in one unit */
     double base_total;    /* the mean, in the base's unit */
+    double head_total;    /* the same, in the head's */
     double drift;         /* the head's speed over the base's, as measured; 0 without `same_scale` */
     /* The part of the drift that may be the machine's, or a change that spared only one function. It can excuse a rise,
      * but never convict. */

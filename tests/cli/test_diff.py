@@ -113,6 +113,33 @@ class Noise(DiffTest):
         self.assertEqual(len(self.diff(BASE, folded(BASE, 1.25), "--absolute")["findings"]), 1)
         self.assert_unchanged(BASE, folded(BASE, 1.03), "--absolute")
 
+    def test_a_program_of_one_function_is_pointed_to_absolute(self):
+        slow = {"main;search": 2000}
+        for samples, verdict in ((500, "unchanged"), (20, "inconclusive")):
+            with self.subTest(samples):
+                quick = {"main;search": samples}
+                report = self.diff(slow, quick)
+                self.assertEqual(report["verdict"], verdict)
+                self.assertRegex(report["summary"], f"The base cost {2000 / samples}× as much.*--absolute")
+                self.assertRegex(self.diff(quick, slow)["summary"], "The head cost .*--absolute")
+                self.assertEqual(blamed(self.diff(slow, quick, "--absolute")["improvements"]), ["search"])
+                self.assert_blames(quick, slow, ["search"], "--absolute")
+        self.assertNotIn("--absolute", self.diff(slow, {"main;search": 2400})["summary"])
+
+    def test_absolute_needs_enough_samples_on_one_side(self):
+        few, fewer = {"main;search": 60}, {"main;search": 20}
+        self.assertNotIn("--absolute", self.diff(few, fewer)["summary"])
+        self.assertEqual(self.diff(few, fewer, "--absolute")["verdict"], "inconclusive")
+
+    def test_start_up_that_a_fix_left_as_most_of_the_cost_is_not_new(self):
+        boot = {"<internal:gem_prelude>;load_defaults (/usr/lib/ruby/3.1.0/rubygems.rb:9)": 300}
+        search = "<main> (/app/a.rb:9);search (/app/a.rb:2)"
+        slow, quick = {**boot, search: 2000}, {**boot, search: 100}
+        report = self.diff(slow, quick, "--absolute")
+        self.assertEqual((report["verdict"], blamed(report["improvements"])), ("improved", ["search"]))
+        self.assertEqual(self.diff(quick, slow, "--absolute")["improvements"], [])
+        self.assertIn("13% start-up", self.text("head0.txt"))
+
     def test_threshold(self):
         head = {**BASE, "main;cart;tax": 200}
         self.assert_unchanged(BASE, head)
