@@ -47,6 +47,7 @@ typedef struct {
     VECTOR(Shape) shapes;
     VECTOR(Call) calls;
     Buffer scratch;
+    size_t next_span;
 } Tracing;
 
 static StringId key_id(const Profile *profile, const char *key)
@@ -90,30 +91,27 @@ static uint32_t shape_of(Tracing *tracing, Role kind, StringId name, StringId te
     return id;
 }
 
-/* The first span that is on a later track, or on this one and ends after the time. */
-static size_t first_span_after(const Metric *metric, TrackId track, int64_t time_ns)
+/* The first span that is on a later track, or on this one and ends after the marker starts. Markers come in that order.
+ */
+static size_t first_span_at(Tracing *tracing, const Marker *marker)
 {
-    size_t low = 0, high = metric->spans.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const Span *span = &metric->spans.items[middle];
-        if (span->track < track || (span->track == track && span->end_ns <= time_ns))
-            low = middle + 1;
-        else
-            high = middle;
+    const Metric *metric = tracing->view->tree.metric;
+    for (; tracing->next_span < metric->spans.count; tracing->next_span++) {
+        const Span *span = &metric->spans.items[tracing->next_span];
+        if (span->track > marker->track || (span->track == marker->track && span->end_ns > marker->start_ns))
+            break;
     }
-    return low;
+    return tracing->next_span;
 }
 
 /* The site of the sample in a call that overlaps the marker the longest; NONE if there is none. */
-static StackId site_of(const Tracing *tracing, const Marker *marker, StackId *stack)
+static StackId site_of(Tracing *tracing, const Marker *marker, StackId *stack)
 {
     const Metric *metric = tracing->view->tree.metric;
     StackId site = places_at(tracing->view->places, marker->stack).site;
     *stack = marker->stack;
     int64_t longest = -1;
-    size_t first =
-        marker->stack == NONE ? first_span_after(metric, marker->track, marker->start_ns) : metric->spans.count;
+    size_t first = marker->stack == NONE ? first_span_at(tracing, marker) : metric->spans.count;
     for (size_t i = first; i < metric->spans.count && i < first + MOST_VOTERS; i++) {
         const Span *span = &metric->spans.items[i];
         if (span->track != marker->track || span->start_ns > marker->end_ns)

@@ -1,6 +1,7 @@
 #include "base/document.h"
 
 #include "base/prose.h"
+#include "base/scanner.h"
 
 /* As many as a double always keeps, so that 0.1 is written as it was read. */
 enum { NUMBER_DIGITS = 15 };
@@ -36,6 +37,62 @@ json_t *document_parse(Slice text, Error *error)
         return document;
     json_decref(document);
     return NULL;
+}
+
+/* A container is returned empty, with the scanner inside it. */
+static json_t *scan_value(Scanner *scanner)
+{
+    switch (scanner_peek(scanner)) {
+    case '{':
+        scanner_object(scanner);
+        return json_object();
+    case '[':
+        scanner_array(scanner);
+        return json_array();
+    case '"': {
+        Slice text = scanner_string(scanner);
+        return json_stringn_nocheck(text.data, text.size);
+    }
+    case 't':
+    case 'f':
+        return json_boolean(scanner_boolean(scanner));
+    default:
+        return json_integer(scanner_integer(scanner, 0));
+    }
+}
+
+json_t *document_parse_trusted(Slice text)
+{
+    Error error = {0};
+    Source source;
+    Scanner scanner;
+    source_init_bytes(&source, text, (Limits){.max_memory = SIZE_MAX}, &error);
+    scanner_init(&scanner, &source);
+    json_t *document = scan_value(&scanner);
+    VECTOR(json_t *) open = {0};
+    Buffer name = {0};
+    for (VECTOR_PUSH(&open, document); open.count > 0;) {
+        json_t *container = VECTOR_LAST(&open);
+        Slice key = {0};
+        if (json_is_object(container) ? !scanner_key(&scanner, &key) : !scanner_item(&scanner)) {
+            open.count--;
+            continue;
+        }
+        json_t *value = scan_value(&scanner);
+        if (json_is_object(value) || json_is_array(value))
+            VECTOR_PUSH(&open, value);
+        buffer_truncate(&name, 0);
+        buffer_add(&name, key);
+        if (json_is_object(container) ? json_object_set_new_nocheck(container, buffer_text(&name), value)
+                                      : json_array_append_new(container, value))
+            memory_exhausted();
+    }
+    buffer_release(&name);
+    VECTOR_RELEASE(&open);
+    scanner_release(&scanner);
+    source_release(&source);
+    error_release(&error);
+    return document;
 }
 
 bool document_check_version(const json_t *object, int newest, Error *error)

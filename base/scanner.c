@@ -384,8 +384,16 @@ void scanner_integers(Scanner *scanner, IntegerVector *values, int64_t if_null)
 
 void scanner_numbers(Scanner *scanner, NumberVector *values, double if_null)
 {
-    for (scanner_array(scanner); scanner_item(scanner);)
+    for (scanner_array(scanner); scanner_item(scanner);) {
+        const char *text = cursor(scanner), *end;
+        NumberVector run = *values;
+        for (double value; run.count < run.capacity && (end = quick_number(text, &value)) && *end == ',';
+             text = end + 1)
+            run.items[run.count++] = value;
+        values->count = run.count;
+        move_to(scanner, text);
         VECTOR_PUSH(values, scanner_number(scanner, if_null));
+    }
 }
 
 /* Passes over an object or array by counting brackets; what lies between them is not checked. With `keep` it stays

@@ -252,17 +252,24 @@ const MarkerRule *labels_marker_rule(const Labels *labels, Slice name)
     return NULL;
 }
 
+static bool is_among(Slice value, const json_t *strings)
+{
+    for (size_t i = 0; i < json_array_size(strings); i++)
+        if (slice_is(value, json_string_value(json_array_get(strings, i))))
+            return true;
+    return json_is_string(strings) && slice_is(value, json_string_value(strings));
+}
+
 bool marker_rule_skips(const MarkerRule *rule, const Profile *profile, const Marker *marker)
 {
-    for (uint32_t i = 0; rule->skip && i < marker->field_count; i++) {
-        MarkerField field = profile->marker_fields.items[marker->first_field + i];
-        const json_t *skipped = json_object_get(rule->skip, profile_string(profile, field.key).data);
-        Slice value = profile_string(profile, field.value);
-        if (json_is_string(skipped) && slice_is(value, json_string_value(skipped)))
-            return true;
-        for (size_t j = 0; j < json_array_size(skipped); j++)
-            if (slice_is(value, json_string_value(json_array_get(skipped, j))))
+    for (void *skip = json_object_iter(rule->skip); skip; skip = json_object_iter_next(rule->skip, skip)) {
+        Slice key = slice_of(json_object_iter_key(skip));
+        for (uint32_t i = 0; i < marker->field_count; i++) {
+            MarkerField field = profile->marker_fields.items[marker->first_field + i];
+            if (slice_equal(profile_string(profile, field.key), key) &&
+                is_among(profile_string(profile, field.value), json_object_iter_value(skip)))
                 return true;
+        }
     }
     return false;
 }

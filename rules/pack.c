@@ -232,10 +232,10 @@ static bool read_pack(Pack *pack, Error *error)
            read_patterns(document, "volatile", &pack->volatile_parts, error) && read_advice(pack, error);
 }
 
-Pack *pack_new(Slice text, Error *error)
+Pack *pack_new(json_t *document, Error *error)
 {
     Pack *pack = memory_zeroed(1, sizeof *pack);
-    pack->document = document_parse(text, error);
+    pack->document = document;
     if (pack->document && read_pack(pack, error))
         return pack;
     pack_free(pack);

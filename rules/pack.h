@@ -54,8 +54,9 @@ typedef struct {
     json_t *advice;
 } Pack;
 
-/* NULL, with an error that names the rule and the reason, if the pack is bad. */
-Pack *pack_new(Slice text, Error *error);
+/* Takes the document. NULL, with an error that names the rule and the reason, if the pack is bad or the document NULL.
+ */
+Pack *pack_new(json_t *document, Error *error);
 void pack_free(Pack *pack);
 
 /* Compiles each expression and appends it. */

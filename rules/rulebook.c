@@ -24,7 +24,8 @@ Pack *rulebook_built_in(Rulebook *book, Runtime runtime)
         Buffer name = {0};
         Error error = {0};
         buffer_printf(&name, "%s.json", runtime == RUNTIME_ANY ? "runtimes" : RUNTIME_NAMES[runtime]);
-        book->built_in[runtime] = pack_new(embedded_find(BUILT_IN_PACKS, buffer_text(&name)), &error);
+        book->built_in[runtime] =
+            pack_new(document_parse_trusted(embedded_find(BUILT_IN_PACKS, buffer_text(&name))), &error);
         /* If this fails, "flamelint --rules" on the pack's file says why. */
         assert(book->built_in[runtime]);
         buffer_release(&name);
@@ -96,7 +97,7 @@ bool rulebook_check_examples(Rulebook *book, Pack *pack, Error *error)
 
 bool rulebook_add_text(Rulebook *book, Slice text, Error *error)
 {
-    Pack *pack = pack_new(text, error);
+    Pack *pack = pack_new(document_parse(text, error), error);
     if (!pack)
         return false;
     VECTOR_PUSH(&book->user, pack);

@@ -10,9 +10,12 @@ TEST(every_built_in_pack_loads_and_its_examples_hold)
     for (const Embedded *file = BUILT_IN_PACKS; file->name; file++, count++) {
         Error error = {0};
         Rulebook book = {0};
-        Pack *pack = pack_new(file->content, &error);
+        Pack *pack = pack_new(document_parse(file->content, &error), &error);
         if (!pack || !rulebook_check_examples(&book, pack, &error))
             fail_msg("%s: %s", file->name, error_text(&error));
+        json_t *quickly_parsed = document_parse_trusted(file->content);
+        assert_true(json_equal(quickly_parsed, pack->document));
+        json_decref(quickly_parsed);
         pack_free(pack);
         rulebook_release(&book);
     }
