@@ -121,7 +121,7 @@ static void summarise_health(Diagnosis *diagnosis)
 {
     const Study *study = diagnosis->studies->items[0];
     const Overview *overview = &diagnosis->overviews.items[0];
-    prose_add(&diagnosis->summary, "Healthy: nothing stands out");
+    prose_add(&diagnosis->summary, "Healthy: nothing to fix stands out");
     if (overview->owners.count > 0 && overview->has_own_code)
         prose_printf(&diagnosis->summary, "; the most goes to `%s` and its library calls, %s of %s",
                      study_name(study, overview->owners.items[0].function).text,
