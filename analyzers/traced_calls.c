@@ -91,8 +91,7 @@ static uint32_t shape_of(Tracing *tracing, Role kind, StringId name, StringId te
     return id;
 }
 
-/* The first span that is on a later track, or on this one and ends after the marker starts. Markers come in that order.
- */
+/* The first span of the marker's track that ends after it starts, or else of a later track. Both are sorted alike. */
 static size_t first_span_at(Tracing *tracing, const Marker *marker)
 {
     const Metric *metric = tracing->view->tree.metric;

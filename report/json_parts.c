@@ -69,16 +69,6 @@ static const char *common_format(const Profile *profile)
     return profile->runs.items[0].format;
 }
 
-static const char *common_runtime(const Study *study)
-{
-    for (RunId run = 0; run < study->profile->runs.count; run++) {
-        const char *stated = study->profile->runs.items[run].runtime;
-        if (stated && strcmp(stated, RUNTIME_NAMES[study->labels.runtime]) != 0)
-            return "mixed";
-    }
-    return RUNTIME_NAMES[study->labels.runtime];
-}
-
 static json_t *part_warnings(const Profile *profile)
 {
     json_t *warnings = json_array();
@@ -107,10 +97,11 @@ json_t *part_profile(const Study *study)
     json_t *set_aside = json_pack("{so so so}", "idle", part_number(view->idle), "start_up",
                                   part_number(view->start_up), "profiler", part_number(view->profiler));
     return json_pack("{so ss ss so ss sb ss so so so so so so}", "files", files, "format", common_format(profile),
-                     "runtime", common_runtime(study), "metric", part_text(slice_of(call_tree_metric_name(tree))),
-                     "kind", metric_kind_name(view->kind), "kind_inferred", tree->metric->type.kind_guessed, "unit",
-                     unit_name(call_tree_unit(tree)), "total", part_number(tree->whole), "analyzed",
-                     part_number(tree->analyzed), "set_aside", set_aside, "samples",
+                     "runtime", study->labels.is_mixed ? "mixed" : RUNTIME_NAMES[study->labels.runtime], "metric",
+                     part_text(slice_of(call_tree_metric_name(tree))), "kind", metric_kind_name(view->kind),
+                     "kind_inferred", tree->metric->type.kind_guessed, "unit", unit_name(call_tree_unit(tree)), "total",
+                     part_number(tree->whole), "analyzed", part_number(tree->analyzed), "set_aside", set_aside,
+                     "samples",
                      tree->metric->type.counts == COUNTS_UNKNOWN ? json_null() : part_number(round(tree->samples)),
                      "metrics", metrics, "warnings", part_warnings(profile));
 }

@@ -47,7 +47,7 @@ void say_profile(const Study *study, size_t requests, Buffer *prose)
     const CallTree *tree = &study->view.tree;
     MetricType type = tree->metric->type;
     bool is_samples = strcmp(call_tree_metric_name(tree), "samples") == 0;
-    prose_printf(prose, "%s, ", RUNTIMES[study->labels.runtime]);
+    prose_printf(prose, "%s, ", study->labels.is_mixed ? "Several runtimes" : RUNTIMES[study->labels.runtime]);
     if (study->view.kind == KIND_OTHER)
         prose_printf(prose, "`%s`", shown(slice_of(call_tree_metric_name(tree))).text);
     else

@@ -31,18 +31,35 @@ static Runtime claim_by(Pack *pack, const Slice subjects[SUBJECT_COUNT], Matches
     return claim;
 }
 
-static Runtime stated_runtime(const Profile *profile)
+static Runtime stated_runtime(const Run *run)
 {
-    for (RunId run = 0; run < profile->runs.count; run++)
-        for (Runtime runtime = 0; profile->runs.items[run].runtime && runtime < RUNTIME_ANY; runtime++)
-            if (strcmp(profile->runs.items[run].runtime, RUNTIME_NAMES[runtime]) == 0)
-                return runtime;
-    return RUNTIME_ANY;
+    Runtime runtime = run->runtime ? 0 : RUNTIME_ANY;
+    while (runtime < RUNTIME_ANY && strcmp(run->runtime, RUNTIME_NAMES[runtime]) != 0)
+        runtime++;
+    return runtime;
 }
 
-/* Gives each function to the runtime that claims it, and returns the main one. A claim for native code only withdraws
+/* A runtime that a file states comes before one that only claims functions. */
+static void choose_runtime(Labels *labels, const size_t claims[RUNTIME_ANY + 1], size_t user_space)
+{
+    bool stated[RUNTIME_ANY + 1] = {0};
+    for (RunId run = 0; run < labels->profile->runs.count; run++)
+        stated[stated_runtime(&labels->profile->runs.items[run])] = true;
+    size_t candidates = 0;
+    Runtime best = RUNTIME_NATIVE;
+    for (Runtime runtime = 0; runtime < RUNTIME_NATIVE; runtime++) {
+        if (!stated[runtime] && (double)claims[runtime] <= MAIN_RUNTIME_SHARE * (double)user_space)
+            continue;
+        if (candidates++ == 0 || (stated[runtime] != stated[best] ? stated[runtime] : claims[runtime] > claims[best]))
+            best = runtime;
+    }
+    labels->runtime = best;
+    labels->is_mixed = candidates > 1 && labels->profile->runs.count > 1;
+}
+
+/* Gives each function to the runtime that claims it, and chooses the main one. A claim for native code only withdraws
  * an earlier claim. */
-static Runtime claim_functions(Labeller *labeller)
+static void claim_functions(Labeller *labeller)
 {
     const Profile *profile = labeller->labels->profile;
     size_t claims[RUNTIME_ANY + 1] = {0}, user_space = 0;
@@ -59,12 +76,7 @@ static Runtime claim_functions(Labeller *labeller)
         }
         labeller->labels->functions[id].runtime = (uint8_t)(claim == RUNTIME_NATIVE ? RUNTIME_ANY : claim);
     }
-    if (stated_runtime(profile) != RUNTIME_ANY)
-        return stated_runtime(profile);
-    Runtime most = 0;
-    for (Runtime runtime = 1; runtime < RUNTIME_NATIVE; runtime++)
-        most = claims[runtime] > claims[most] ? runtime : most;
-    return (double)claims[most] > MAIN_RUNTIME_SHARE * (double)user_space ? most : RUNTIME_NATIVE;
+    choose_runtime(labeller->labels, claims, user_space);
 }
 
 static const PackList *packs_for(Labeller *labeller, Runtime claim)
@@ -199,7 +211,7 @@ void labels_init(Labels *labels, const Profile *profile, Rulebook *book)
                        .functions = memory_zeroed(profile->functions.count, sizeof(Label)),
                        .app_given = book->app.count > 0};
     Labeller labeller = {.labels = labels, .book = book};
-    labels->runtime = claim_functions(&labeller);
+    claim_functions(&labeller);
     rulebook_list_packs(book, labels->runtime, false, &labels->main_packs);
     for (FunctionId id = 0; id < profile->functions.count; id++)
         label_function(&labeller, id);

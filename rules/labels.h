@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const Profile *profile;
     Runtime runtime; /* the main one */
+    bool is_mixed;   /* inputs from another were merged in */
     Label *functions;
     VECTOR(Behaviour) behaviours;
     PackList packs[RUNTIME_ANY + 1]; /* by Label.runtime; empty where no function needs them */

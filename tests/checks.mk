@@ -66,7 +66,7 @@ lint-shell: | needs-lint
 
 # Scripts have no .py, so mypy would take them all for one module.
 lint-python: | needs-lint
-	flake8 --max-line-length=120 --extend-exclude=node_modules tools tests $(call scripts,python3)
+	flake8 --max-line-length=120 --extend-exclude=node_modules tools tests testdata/field $(call scripts,python3)
 	mypy --strict --cache-dir=$(BUILD)/mypy --scripts-are-modules $(call scripts,python3) $(wildcard tools/*.py tools/*/*.py)
 
 lint-workflows: | needs-lint

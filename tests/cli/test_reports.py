@@ -73,6 +73,10 @@ class Reports(CommandTest):
         self.assertEqual({(each["analyzer"], each["section"]) for each in report["findings"]},
                          {("gc-pressure", 0), ("memory-retention", 1)})
 
+    def test_merged_runtimes_are_called_mixed(self):
+        profile = self.json(CORPUS / "go/feed.pb.gz", CORPUS / "python/merge.speedscope.json")["profile"]
+        self.assertEqual((profile["format"], profile["runtime"]), ("mixed", "mixed"))
+
     def test_a_metric_that_only_some_inputs_have(self):
         report = self.json(CORPUS / "go/feed.pb.gz", CORPUS / "go/checkout-heap.pb.gz", "--metric=inuse_space")
         self.assertEqual([warning["code"] for warning in report["profile"]["warnings"]], ["inputs-left-out"])
