@@ -1,9 +1,10 @@
 /* The samples flow down from the roots, and each edge carries as many as its count. The guess is in which of a shared
  * function's callers goes on to which of its callees. Totals tell much of that: a block has its method's identity, so
  *
- *     rows -> Array#each -> rows -> row_for
+ *     render -> Array#each -> render -> draw
  *
- * shows as `rows` occurring more often than its total, and such repeats can only be on stacks that already hold it. */
+ * shows as `render` occurring more often than its total, and such repeats can only be on stacks that already hold it.
+ */
 #include "formats/call_graph.h"
 
 #include <math.h>

@@ -134,7 +134,7 @@ static bool take_id(Slice *line, uint64_t *id)
     return true;
 }
 
-/* 1: 0x400000/0x83a000/0x0 /app/storefront BUILDID [FN] */
+/* 1: 0x400000/0x83a000/0x0 /usr/bin/server BUILDID [FN] */
 static void read_mapping(Raw *raw, Slice line)
 {
     uint64_t id;
