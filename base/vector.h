@@ -45,4 +45,10 @@ static inline int compare_numbers(double a, double b)
     return (a > b) - (a < b);
 }
 
+/* Sorts an array of doubles, smallest first. */
+static inline int compare_doubles(const void *left, const void *right)
+{
+    return compare_numbers(*(const double *)left, *(const double *)right);
+}
+
 #endif

@@ -188,7 +188,7 @@ static void read_function(Pprof *pprof, const void *message)
         refuse(pprof, "two functions have one id");
     FunctionText text = {.name = string_at(pprof, function->name),
                          .file = string_at(pprof, function->filename),
-                         .line = pprof_line_number(function->start_line),
+                         .line = reader_line_number(function->start_line),
                          .column = function->start_column,
                          .flags = function->flags};
     if (text.name.size == 0)
@@ -204,7 +204,7 @@ static FrameId add_frame(Pprof *pprof, const Pprof__Line *line, uint32_t mapping
     FunctionRow *row = number == NONE ? &(FunctionRow){.id = NONE} : &pprof->functions.items[number];
     Profile *profile = pprof->builder.profile;
     if (row->id != NONE && row->mapping == mapping && row->text.name.size > 0)
-        return profile_add_frame(profile, row->id, pprof_line_number(line->line), inlined);
+        return profile_add_frame(profile, row->id, reader_line_number(line->line), inlined);
     row->text.module = mapping == NONE ? slice_of("") : pprof->modules.items[mapping];
     FrameId frame = pprof_builder_frame(&pprof->builder, row->text, address, line->line, inlined);
     row->id = profile->frames.items[frame].function;

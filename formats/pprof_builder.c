@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "formats/reader.h"
 #include "formats/symbol.h"
 
 enum {
@@ -17,11 +18,6 @@ enum {
 static bool is_go_source(Slice file)
 {
     return slice_ends(file, ".go") || slice_ends(file, ".s");
-}
-
-uint32_t pprof_line_number(int64_t line)
-{
-    return line > 0 && line <= INT32_MAX ? (uint32_t)line : 0;
 }
 
 FrameId pprof_builder_frame(PprofBuilder *builder, FunctionText function, uint64_t address, int64_t line, bool inlined)
@@ -44,7 +40,7 @@ FrameId pprof_builder_frame(PprofBuilder *builder, FunctionText function, uint64
         }
     }
     return profile_add_frame(builder->profile, profile_add_function(builder->profile, &function),
-                             pprof_line_number(line), inlined);
+                             reader_line_number(line), inlined);
 }
 
 bool pprof_builder_add_location(PprofBuilder *builder, uint64_t id)

@@ -46,8 +46,6 @@ void pprof_builder_finish(PprofBuilder *builder);
 
 /* A function with no name is unresolved, and is called by its address. */
 FrameId pprof_builder_frame(PprofBuilder *builder, FunctionText function, uint64_t address, int64_t line, bool inlined);
-/* A line number from a file; 0 if it cannot be one. */
-uint32_t pprof_line_number(int64_t line);
 
 /* False, having done nothing, if the id is taken. */
 bool pprof_builder_add_location(PprofBuilder *builder, uint64_t id);

@@ -173,7 +173,7 @@ static bool parse_function(Slice text, FunctionText *function, uint64_t *line)
         space = slice_find_last_byte(text, ' ');
     function->name = slice_head(text, space == NOT_FOUND ? 0 : space);
     function->file = slice_from(text, space == NOT_FOUND ? 0 : space + 1);
-    function->line = pprof_line_number((int64_t)start);
+    function->line = reader_line_number((int64_t)start);
     return true;
 }
 

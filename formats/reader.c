@@ -28,6 +28,11 @@ void reader_refuse_several(Source *source)
     error_set(source->error, "it holds several profiles, one after another; give each in a file of its own");
 }
 
+uint32_t reader_line_number(int64_t line)
+{
+    return line > 0 && line <= INT32_MAX ? (uint32_t)line : 0;
+}
+
 ThreadId reader_add_thread(Profile *profile, Slice name, Slice process, size_t number)
 {
     Buffer numbered = {0};

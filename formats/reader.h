@@ -35,6 +35,8 @@ PRINTF_LIKE(2, 3) void reader_refuse_damaged(Source *source, const char *format,
 /* Sets the error for a file in which a second profile follows the first. */
 void reader_refuse_several(Source *source);
 
+/* A line number from a file; 0 if it cannot be one. */
+uint32_t reader_line_number(int64_t line);
 /* A thread with no name is called "thread N", after its place in the file from 1. */
 ThreadId reader_add_thread(Profile *profile, Slice name, Slice process, size_t number);
 /* For a reader that has added its spans: says that their times are real, and takes the run's duration from them. */

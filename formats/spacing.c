@@ -2,14 +2,9 @@
 
 #include "base/vector.h"
 
-static int compare_gaps(const void *a, const void *b)
-{
-    return compare_numbers(*(const double *)a, *(const double *)b);
-}
-
 static double gap_at(Spacing *spacing, size_t one_in, double if_empty)
 {
-    vector_sort(spacing->gaps, spacing->count, sizeof *spacing->gaps, compare_gaps);
+    vector_sort(spacing->gaps, spacing->count, sizeof *spacing->gaps, compare_doubles);
     return spacing->count ? spacing->gaps[(spacing->count - 1) / one_in] : if_empty;
 }
 

@@ -57,11 +57,6 @@ static void read_text(const Stackprof *reader, Buffer *text)
     buffer_add(text, reader->syntax->string(reader->syntax->parser));
 }
 
-static uint32_t as_line(int64_t line)
-{
-    return line > 0 && line <= INT32_MAX ? (uint32_t)line : 0;
-}
-
 /* {140098847186520 => 12, ...}: callees, and how often each was on a stack. */
 static void read_edges(Stackprof *reader)
 {
@@ -86,14 +81,14 @@ static void read_lines(Stackprof *reader, CallNode *node)
         int64_t total = reader->pair.items[0], self = reader->pair.items[1];
         if (self > most_self) {
             most_self = self;
-            node->self_line = as_line(line);
+            node->self_line = reader_line_number(line);
         }
         uint32_t calls = (uint32_t)total - (uint32_t)self;
         uint32_t at = key_table_add(&reader->calls_on_line, id_pair((uint32_t)reader->graph.nodes.count, calls));
         if (at < reader->lines.count)
             reader->lines.items[at] = 0;
         else
-            VECTOR_PUSH(&reader->lines, as_line(line));
+            VECTOR_PUSH(&reader->lines, reader_line_number(line));
     }
 }
 
@@ -112,7 +107,7 @@ static void read_frame(Stackprof *reader)
         else if (slice_is(key, "file"))
             read_text(reader, &reader->file);
         else if (slice_is(key, "line"))
-            text.line = as_line(syntax->integer(syntax->parser));
+            text.line = reader_line_number(syntax->integer(syntax->parser));
         else if (slice_is(key, "samples"))
             node.self = read_count(reader);
         else if (slice_is(key, "total_samples"))
@@ -226,7 +221,7 @@ static StackId add_raw_stack(Stackprof *reader, size_t at, size_t depth, size_t 
             break;
         }
         FunctionId function = reader->graph.nodes.items[node].function;
-        FrameId frame = profile_add_frame(reader->profile, function, lines ? as_line(lines[i]) : 0, false);
+        FrameId frame = profile_add_frame(reader->profile, function, lines ? reader_line_number(lines[i]) : 0, false);
         stack = profile_add_stack(reader->profile, stack, frame);
         VECTOR_PUSH(previous, stack);
     }

@@ -15,15 +15,10 @@ static const double AGREEMENT = 0.25;
 static const double SPARED_SHARE = 0.02, SPARED_FACTOR = 1.2;
 enum { FEWEST_WITNESSES = 3 };
 
-static int compare_ratios(const void *left, const void *right)
-{
-    return compare_numbers(*(const double *)left, *(const double *)right);
-}
-
 /* Of two witnesses, one may be the function that changed, and their mean would share its change out. */
 static double median(NumberVector *ratios)
 {
-    VECTOR_SORT(ratios, compare_ratios);
+    VECTOR_SORT(ratios, compare_doubles);
     double low = ratios->items[(ratios->count - 1) / 2], high = ratios->items[ratios->count / 2];
     if (ratios->count == 2)
         return low * high > 1 ? low : high;
