@@ -56,6 +56,7 @@ static bool measure(Comparer *comparer, Error *error)
                        &comparer->longest_pair_s, error))
         return false;
     comparer->measurement.notes = &comparer->notes;
+    comparer->measurement.head_is_checkout = options->against != NULL;
     for (SideId side = 0; side < SIDE_COUNT; side++)
         comparer->measurement.names[side] = comparer->sides.of[side].name;
     return true;

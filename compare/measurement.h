@@ -31,6 +31,7 @@ struct Measurement {
 
     /* For the report, set by whoever measures. All are borrowed. */
     const char *names[SIDE_COUNT];
+    bool head_is_checkout;     /* its name is then plain words, and no ref or folder */
     const char *why_unsettled; /* prose */
     const Notes *notes;
 };

@@ -9,7 +9,8 @@ static void say_measured_side(const Comparison *comparison, SideId side, Buffer 
 {
     const Measurement *measurement = comparison->options.measured.measurement;
     const Estimate *cpu = &measurement->cpu, *wall = &measurement->wall;
-    prose_printf(prose, "`%s`.", shown(slice_of(measurement->names[side])).text);
+    bool is_plain = side == SIDE_HEAD && measurement->head_is_checkout;
+    prose_printf(prose, is_plain ? "%s." : "`%s`.", shown(slice_of(measurement->names[side])).text);
     if (measurement->pairs > 0)
         prose_printf(
             prose, " A run takes %s of processor time and %s of wall time.",

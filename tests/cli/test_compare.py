@@ -190,6 +190,13 @@ class Git(CompareTest):
         self.assertEqual(self.compare(1, "--against=main", cwd=self.repository / "app")["verdict"], "regressed")
         self.assertEqual(self.snapshot(), before)
 
+    def test_only_a_ref_or_a_folder_is_quoted_as_code(self):
+        for sides, expected in ((["--against=main"], r"Base: `main`\..*\n- Head: this checkout\."),
+                                (["--base-dir=../app"], r"Base: `\.\./app`\..*\n- Head: `\.`\.")):
+            report = self.text("compare", *sides, ANYTHING, "--no-profile", "--", "sh", "-c", "sleep 0.02",
+                               cwd=self.repository / "app")
+            self.assertRegex(report, expected)
+
     def test_each_side_is_prepared_once_and_can_ask_git(self):
         self.compare(1, "--against=main", '--prepare=cp source built; git log --format=%s >>"$TEST_FOLDER/log"',
                      command=("sh", "built"), cwd=self.repository / "app")
