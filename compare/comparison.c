@@ -112,7 +112,7 @@ static bool note_lost_input(Comparison *comparison)
             continue;
         prose_printf(&comparison->why_inconclusive,
                      "the %s was cut short, or a run of it was lost (`%s`); record or copy it again",
-                     SIDE_NAMES[run->labels.group], shown(slice_base_name(run->file)).text);
+                     SIDE_NAMES[run->labels.group], shown(run->name).text);
         return true;
     }
     return false;

@@ -192,7 +192,7 @@ static void note_stalls(Comparison *comparison, const ScaledRuns *scaled)
                          "%s of `%s` is left out: it was spent without a break on lines that are otherwise brief, as "
                          "when the machine stalls.",
                          quantity_percent(run->stalled / (run->stalled + run->total)).text,
-                         shown(slice_base_name(scaled->matrix->runs.items[i].file)).text);
+                         shown(scaled->matrix->runs.items[i].name).text);
     }
 }
 

@@ -67,7 +67,9 @@ MatrixRun *run_matrix_add(RunMatrix *matrix, const Study *study, RunLabels label
     const Profile *profile = study->profile;
     const Selection *selection = &study->view.selection;
     StringId file = string_table_add(&matrix->files, profile_string(profile, profile->runs.items[0].file));
+    StringId name = string_table_add(&matrix->files, profile_run_name(profile, 0));
     MatrixRun run = {.file = string_table_get(&matrix->files, file),
+                     .name = string_table_get(&matrix->files, name),
                      .recorded_ns = profile->runs.items[0].recorded_ns,
                      .labels = labels,
                      .total = selection->analyzed,

@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     Slice file;
+    Slice name;          /* for reports */
     int64_t recorded_ns; /* since 1970; 0 if not known */
     RunLabels labels;
     double total;             /* of its view, in the metric's unit */

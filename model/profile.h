@@ -31,6 +31,7 @@ typedef struct {
     double duration_ns;    /* 0 if not known */
     int64_t recorded_ns;   /* when the recording began, since 1970; 0 if the file does not say */
     int64_t start_ns;      /* of the first span; profile_finish sets it */
+    bool is_command;       /* `file` is no path, but says what was run and recorded */
     bool has_clock;        /* span times are real; otherwise they are weights laid end to end, and show only order */
     bool has_states;       /* the profiler told running from waiting */
     bool stacks_estimated; /* the file held only a call graph, and the stacks are guessed from its edges */
@@ -315,6 +316,13 @@ static inline Slice profile_function_name(const Profile *profile, FunctionId fun
 static inline Slice profile_function_file(const Profile *profile, FunctionId function)
 {
     return profile_string(profile, profile->functions.items[function].file);
+}
+
+/* What a report calls a run: its file without the folders, or its whole command. */
+static inline Slice profile_run_name(const Profile *profile, size_t run)
+{
+    Slice file = profile_string(profile, profile->runs.items[run].file);
+    return profile->runs.items[run].is_command ? file : slice_base_name(file);
 }
 
 static inline FunctionText profile_function_text(const Profile *profile, FunctionId id)

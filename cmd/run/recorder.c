@@ -174,25 +174,13 @@ static bool has_files(const char *folder)
     return has;
 }
 
-/* With no folders, since a report shows only what follows the last slash of a profile's name. */
-static const char *name_of(Runner *runner, const Target *target)
-{
-    if (target->process)
-        return runner_text(runner, "process %ld", target->process);
-    TextVector words = {0};
-    for (size_t i = 0; i < target->command.count; i++)
-        VECTOR_PUSH(&words, slice_base_name(slice_of(target->command.items[i])).data);
-    const char *name = runner_quote(runner, &words);
-    VECTOR_RELEASE(&words);
-    return name;
-}
-
 bool recorder_record(Recorder *recorder, const Target *target, RecordedRun *recording, Error *error)
 {
     Runner *runner = recorder->runner;
     recorder->count++;
     recording->folder = folder_for(recorder, "out");
-    recording->name = name_of(runner, target);
+    recording->name =
+        target->process ? runner_text(runner, "process %ld", target->process) : runner_quote(runner, &target->command);
     const char *name = runner_text(runner, "\"%s\"", shown(slice_of(recording->name)).text);
     End end;
     if (!files_make_folders(runner_text(runner, "%s/", recording->folder), error) ||
@@ -230,8 +218,10 @@ static bool load_one(const RecordedRun *recording, const LoadOptions *load_optio
         return false;
     }
     for (Profile *profile = merged->items; profile < merged->items + merged->count; profile++)
-        for (size_t i = 0; i < profile->runs.count; i++)
+        for (size_t i = 0; i < profile->runs.count; i++) {
             profile->runs.items[i].file = profile_add_string(profile, slice_of(recording->name));
+            profile->runs.items[i].is_command = true;
+        }
     return true;
 }
 

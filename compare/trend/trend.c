@@ -171,8 +171,7 @@ static bool can_search(const TrendFacts *facts, Buffer *reason)
     const RunMatrix *matrix = facts->matrix;
     for (size_t run = 0; run < facts->count && (facts->has_sizes || !facts->is_held); run++) {
         if (matrix->runs.items[run].total == 0) {
-            prose_printf(reason, "`%s` has no samples of work; leave it out",
-                         shown(slice_base_name(matrix->runs.items[run].file)).text);
+            prose_printf(reason, "`%s` has no samples of work; leave it out", shown(matrix->runs.items[run].name).text);
             return false;
         }
     }

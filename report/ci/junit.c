@@ -120,7 +120,7 @@ static void write_listing(const Listing *listing, Buffer *out)
                   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"%s\" tests=\"%zu\" failures=\"%zu\" "
                   "errors=\"0\">\n  <testsuite",
                   listing->job, tests, suite.counts[CASE_FAILED]);
-    add_attribute(out, "name", slice_base_name(buffer_slice(&listing->profile)));
+    add_attribute(out, "name", listing->name);
     buffer_printf(
         out,
         " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\" time=\"0\">\n%s  </testsuite>\n</testsuites>\n",

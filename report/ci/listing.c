@@ -77,6 +77,7 @@ static void start(Listing *listing, const Profile *profile, Slice summary)
     Location file = {.file = profile_string(profile, profile->runs.items[0].file), .first_party = true};
     if (!listing_locate(listing, &file, &listing->profile))
         buffer_add_text(&listing->profile, "profile");
+    listing->name = profile->runs.items[0].is_command ? file.file : slice_base_name(buffer_slice(&listing->profile));
     markup_add_prose(&listing->summary, summary);
 }
 

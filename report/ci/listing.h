@@ -19,6 +19,7 @@ struct Listing {
     const ReportOptions *options;
     const char *job; /* "flamelint", "flamelint diff" or "flamelint trend" */
     Buffer profile;  /* the path of the first input; of a comparison, of the head's */
+    Slice name;      /* of that input, without folders; or the command that was recorded */
     Buffer summary;
     bool is_inconclusive;
     VECTOR(Entry) entries; /* worst first */

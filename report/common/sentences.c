@@ -16,7 +16,7 @@ void say_files(const StudyList *studies, Buffer *prose)
     size_t files = 0;
     for (size_t i = 0; i < studies->count; i++)
         files += studies->items[i]->profile->runs.count;
-    Slice name = slice_base_name(profile_string(first, first->runs.items[0].file));
+    Slice name = profile_run_name(first, 0);
     if (slice_is(name, "-"))
         prose_add(prose, "standard input");
     else

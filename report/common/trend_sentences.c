@@ -4,7 +4,7 @@
 
 static void say_run(const MatrixRun *run, Buffer *prose)
 {
-    prose_printf(prose, "`%s`", shown(slice_base_name(run->file)).text);
+    prose_printf(prose, "`%s`", shown(run->name).text);
     if (run->labels.size > 0)
         prose_printf(prose, " at size %.10g", run->labels.size);
 }

@@ -74,7 +74,7 @@ json_t *page_plain_graph(const View *view, json_t *trees)
     Shown metric = shown(
         slice_of(view->kind == KIND_OTHER ? selection_metric_name(&view->selection) : metric_kind_phrase(view->kind)));
     const Profile *profile = view->selection.profile;
-    Shown file = shown(slice_base_name(profile_string(profile, profile->runs.items[0].file)));
+    Shown file = shown(profile_run_name(profile, 0));
     return json_pack("{ss ss ss ss so si s[] s[] s[] s[]}", "metric", metric.text, "name",
                      shown(slice_of(selection_metric_name(&view->selection))).text, "file", file.text, "unit",
                      unit_name(selection_unit(&view->selection)), "trees", trees, "threadCount", 0, "threads", "tracks",

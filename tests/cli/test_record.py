@@ -31,6 +31,16 @@ class Record(RunningTest):
         self.assertEqual((report["findings"][0]["blame"]["function"], report["profile"]["kind"]), ("total", "wall"))
         self.assertEqual(report["findings"][0]["verify"], "flamelint record -- python3 -c cat")
 
+    def test_a_report_is_named_by_the_whole_command(self):
+        self.write("jobs/nightly", ":\n")
+        for output, title in (("markdown", "# flamelint: `{}`"), ("text", "{}"), ("html", '"file":"{}"'),
+                              ("junit", '<testsuite name="{}"')):
+            with self.subTest(output):
+                self.assertIn(title.format("python3 jobs/nightly"),
+                              self.text("record", f"--output={output}", "--", "python3", "jobs/nightly"))
+        self.assertIn("from `python3 jobs/nightly 1` at size 1",
+                      self.text("trend", "--sizes=1,2,4", "--", "python3", "jobs/nightly", "{size}"))
+
     def test_a_saved_profile_is_what_verify_reads(self):
         finding = self.json_of("record", "--save=kept", "--", "python3", "-c", ":")["findings"][0]
         self.assertEqual((self.folder / "kept").read_text(), HOT)
