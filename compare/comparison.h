@@ -1,5 +1,25 @@
 /* Runs from before and after a change, compared: what got costlier, what got cheaper, and how sure that is.
- * docs/ci.md gives the method. */
+ *
+ * 1. Matching (assignments.h). Functions match by name, without lines or generated suffixes. Namesakes are told apart
+ *    by their template arguments and the end of their paths. An owner's cost is split by what it calls, and a
+ *    dependency's new function is a call of its own, however deep.
+ * 2. Stalls (stalls.h) are left out, unless every run of that side has one.
+ * 3. Speed (speeds.h). Each run is divided by its own. Nothing beneath the function whose share moved most is a
+ *    reference. A live heap is compared as it is, and so is everything with --absolute.
+ * 4. Noise (scaled_runs.h). A rise must reach the threshold and be significant, for a function, one of its calls, or
+ *    all beneath it. The error covers sampling and the usual wander between runs. It narrows when a side's own runs
+ *    agree, and widens when they spread.
+ * 5. Uncertain speed (drift.c). When the head ran faster, a function must also stand out without the correction, or a
+ *    fixed wait on a fast machine would fail. When it ran slower by wall time, half as much again is allowed, since a
+ *    busy machine is uneven. Both are waived for a difference that a side's own runs cover, that markers show to be
+ *    more or fewer requests, or that is even, is more than machines differ by, and spares no call.
+ * 6. Trades (changes.h). A rise passes when as much was saved under the same caller. Under `main`, the program must be
+ *    clearly faster.
+ * 7. Counts (counts.h). One shape of call, and all calls of its kind, must both have risen in every run.
+ * 8. Blame (change_blame.h) goes to the common caller of functions that rose together; else to the deepest first-party
+ *    function that holds most of the rise, or to the lesser caller that brings most of it. A rise in a dependency names
+ *    the package. With --changed, blame moves to an edited function that brings enough of the rise, unless that is the
+ *    whole program, and regressions in edited code are listed first. */
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H
 

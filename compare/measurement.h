@@ -1,7 +1,9 @@
 /* Two versions of a command, timed in pairs until it is clear whether they differ by the threshold.
  *
  * The intervals are confidence sequences: they hold at every number of pairs at once, so looking after each pair, and
- * stopping as soon as the answer is clear, raises no false alarms. docs/ci.md gives the method. */
+ * stopping as soon as the answer is clear, raises no false alarms. They are of the mean logarithm of the pairs'
+ * ratios. A rise fails when it reaches the threshold, its interval is above half of that, and a stricter interval
+ * excludes zero. It is unchanged once the interval is within the threshold. */
 #ifndef COMPARE_MEASUREMENT_H
 #define COMPARE_MEASUREMENT_H
 

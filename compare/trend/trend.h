@@ -1,4 +1,8 @@
-/* What grows over a series of runs, with the size of their input or with time. docs/trend.md gives the method.
+/* What grows over a series of runs, with the size of their input or with time.
+ *
+ * The runs are put on one scale (facts.h). Each analyzer then tests every function, with all that it calls and by
+ * itself. Where both a line and a step fit, the closer wins. A function that grows is blamed once, without its callers
+ * (growths.h), and a library's function only if no first-party one grows with it.
  *
  *     trend_init; trend_add_run for each, in any order; trend_finish; then read it, and trend_release
  *
