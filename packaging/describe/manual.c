@@ -6,7 +6,7 @@
 static const char DESCRIPTION[] =
     "flamelint reads what a profiler recorded and reports, ranked, what is wrong, where in your own code, what it "
     "costs, and whether to not do it, do it cheaper or do it later. It works offline. Only record, compare and trend "
-    "run a program, and only the COMMAND that you give after --.\n\n"
+    "run programs: the commands that you give them, a profiler and, for compare, git or diff.\n\n"
     "A PROFILE is a file, an archive, a folder, or - for standard input. Its format is recognised by content, and "
     "several are merged. A file named like a subcommand is written ./top. Reports go to standard output, and "
     "everything else to standard error.\n";
@@ -14,12 +14,21 @@ static const char DESCRIPTION[] =
 static const char SYNTAX[] =
     "Options go before or after files, as --name=value or --name value, until --. A subcommand refuses an option that "
     "it does not take. RE is a PCRE2 pattern, and is not anchored. TIME has a unit, as in 300ms. \"Findings\" stands "
-    "for flamelint without a subcommand.\n";
+    "for flamelint without a subcommand, and \"most\" for every command but explain and mcp.\n";
 
 static void add_commands(const Option *option, Buffer *out)
 {
     if (option->commands == FOR_ALL) {
         buffer_add_text(out, "all");
+        return;
+    }
+    if (option->commands == FOR_READING) {
+        buffer_add_text(out, "most");
+        return;
+    }
+    if ((option->commands & FOR_READING) == FOR_READING) {
+        buffer_add_text(out, "all but ");
+        describe_add_list(describe_subcommands((FOR_EXPLAIN | FOR_MCP) & ~option->commands), ", ", out);
         return;
     }
     TextVector names = describe_subcommands(option->commands);
