@@ -36,6 +36,9 @@ size_t slice_find(Slice slice, Slice needle)
         return NOT_FOUND;
     /* Few places have both its first byte and its last. */
     for (; at + last + sizeof(Word) <= slice.size; at += sizeof(Word)) {
+        while (at + last + BLOCK_SIZE + sizeof(Word) <= slice.size &&
+               !block_has_pair(slice.data + at, needle.data[0], last, needle.data[last]))
+            at += BLOCK_SIZE;
         Word marks = word_mark(word_at(slice.data + at), needle.data[0]) &
                      word_mark(word_at(slice.data + at + last), needle.data[last]);
         for (; marks; marks &= marks - 1)

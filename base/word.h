@@ -1,8 +1,9 @@
-/* Looks at eight bytes of text at once, in plain C. */
+/* Looks at several bytes of text at once, on any processor. */
 #ifndef BASE_WORD_H
 #define BASE_WORD_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -31,6 +32,21 @@ static inline Word word_mark(Word word, char byte)
 static inline size_t word_first_marked(Word marks)
 {
     return marks ? (size_t)__builtin_ctzll(marks) / CHAR_BIT : sizeof marks;
+}
+
+enum { BLOCK_SIZE = 16 };
+
+/* Whether one of the next BLOCK_SIZE bytes is `first`, with `second` so far after it. */
+static inline bool block_has_pair(const char *bytes, char first, size_t distance, char second)
+{
+    typedef char Block __attribute__((vector_size(BLOCK_SIZE)));
+    Block firsts, seconds;
+    memcpy(&firsts, bytes, sizeof firsts);
+    memcpy(&seconds, bytes + distance, sizeof seconds);
+    Block both = (Block)((firsts == first) & (seconds == second));
+    Word halves[2];
+    memcpy(halves, &both, sizeof halves);
+    return halves[0] | halves[1];
 }
 
 #endif

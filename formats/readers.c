@@ -170,16 +170,28 @@ static ReadResult refuse_unknown(Stream *stream)
     return READ_NOT_A_PROFILE;
 }
 
+/* Asked once, so that each JSON reader need not go through the lines of other text. */
+static bool has_json_line(Slice head)
+{
+    for (Slice rest = head; rest.size > 0;) {
+        Slice line = slice_trim(slice_take_until(&rest, '\n'));
+        if (line.size > 0 && opens_json(slice_from(head, (size_t)(line.data - head.data))))
+            return true;
+    }
+    return false;
+}
+
 /* NULL if there is none; the error is then set if the file is known for something else. */
 static const Reader *choose_reader(Slice head, Error *error)
 {
     if (not_profile_by_magic(head, error))
         return NULL;
+    bool may_be_json = has_json_line(head);
     for (size_t i = 0; i < COUNT_OF(TABLE); i++) {
         /* Any text with numbers at the ends of its lines looks folded. */
         if (TABLE[i] == &FOLDED_READER && not_profile_by_text(head, error))
             return NULL;
-        if (recognises(TABLE[i], head))
+        if ((may_be_json || TABLE[i]->syntax != SYNTAX_JSON) && recognises(TABLE[i], head))
             return TABLE[i];
     }
     return NULL;
