@@ -55,8 +55,12 @@ void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    int size = vsnprintf(NULL, 0, format, arguments);
-    if (size > 0)
+    /* Most results are short, and are then formatted only once. */
+    char attempt[256];
+    int size = vsnprintf(attempt, sizeof attempt, format, arguments);
+    if (size > 0 && (size_t)size < sizeof attempt)
+        buffer_add(buffer, (Slice){attempt, (size_t)size});
+    else if (size > 0)
         vsnprintf(extend(buffer, (size_t)size), (size_t)size + 1, format, again);
     va_end(again);
 }
