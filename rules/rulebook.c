@@ -42,8 +42,10 @@ Pack *rulebook_built_in(Rulebook *book, const char *runtime)
     const Embedded *file = find_file(runtime);
     if (!file)
         return NULL;
+    /* The tests have run them, so start-up need not. */
+    static const char *const EXAMPLES[] = {"matches", "spares", NULL};
     Error error = {0};
-    Pack *pack = pack_new(document_parse_trusted(file->content), &error);
+    Pack *pack = pack_new(document_parse_trusted(file->content, EXAMPLES), &error);
     /* If this fails, "flamelint --rules" on the pack's file says why. */
     assert(pack);
     VECTOR_PUSH(&book->built_in, pack);

@@ -61,7 +61,14 @@ static json_t *scan_value(Scanner *scanner)
     }
 }
 
-json_t *document_parse_trusted(Slice text)
+static bool is_among(Slice key, const char *const *keys)
+{
+    while (*keys && !slice_is(key, *keys))
+        keys++;
+    return *keys != NULL;
+}
+
+json_t *document_parse_trusted(Slice text, const char *const *left_out)
 {
     Error error = {0};
     Stream stream;
@@ -76,6 +83,10 @@ json_t *document_parse_trusted(Slice text)
         Slice key = {0};
         if (json_is_object(container) ? !scanner_key(&scanner, &key) : !scanner_item(&scanner)) {
             open.count--;
+            continue;
+        }
+        if (left_out && key.size > 0 && is_among(key, left_out)) {
+            scanner_skip(&scanner);
             continue;
         }
         json_t *value = scan_value(&scanner);

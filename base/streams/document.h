@@ -11,8 +11,9 @@
 /* An object, which the caller ends with json_decref; or NULL. */
 json_t *document_parse(Slice text, Error *error);
 /* The same for text of our own that tests have shown to be valid. It takes a quarter of the time, which start-up needs.
- */
-json_t *document_parse_trusted(Slice text);
+ * Members that have one of the keys `left_out`, a list that ends with NULL, are passed over at any depth. It may be
+ * NULL. */
+json_t *document_parse_trusted(Slice text, const char *const *left_out);
 
 /* Appends the document and a line end. `layout` is jansson's: JSON_INDENT(2), JSON_COMPACT. */
 void document_write(const json_t *document, size_t layout, Buffer *out);

@@ -16,7 +16,7 @@ static Pattern *pattern_at(const json_t *object, const char *key)
 
 void recipes_init(Recipes *recipes)
 {
-    json_t *document = document_parse_trusted(embedded_find(RECIPE_FILES, "runtimes.json"));
+    json_t *document = document_parse_trusted(embedded_find(RECIPE_FILES, "runtimes.json"), NULL);
     *recipes = (Recipes){.document = document, .wrappers = pattern_at(document, "wrappers")};
     const json_t *rows = json_object_get(document, "runtimes");
     for (size_t i = 0; i < json_array_size(rows); i++) {

@@ -4,6 +4,14 @@
 
 extern const Embedded BUILT_IN_PACKS[];
 
+static void drop_examples(json_t *rules)
+{
+    for (size_t i = 0; i < json_array_size(rules); i++) {
+        json_object_del(json_array_get(rules, i), "matches");
+        json_object_del(json_array_get(rules, i), "spares");
+    }
+}
+
 TEST(every_built_in_pack_loads_and_its_examples_hold)
 {
     size_t count = 0;
@@ -13,12 +21,14 @@ TEST(every_built_in_pack_loads_and_its_examples_hold)
         Pack *pack = pack_new(document_parse(file->content, &error), &error);
         if (!pack || !rulebook_check_examples(&book, pack, &error))
             fail_msg("%s: %s", file->name, error_text(&error));
-        assert_true(json_equal(rulebook_built_in(&book, pack->runtime)->document, pack->document));
         assert_true(pack->traits.title || pack_is_for(pack, RUNTIME_ANY));
         for (size_t i = 0; i < pack->rules.count; i++)
             assert_true(!pack->rules.items[i].runtime || rulebook_knows(&book, pack->rules.items[i].runtime));
-        json_t *quickly_parsed = document_parse_trusted(file->content);
+        json_t *quickly_parsed = document_parse_trusted(file->content, NULL);
         assert_true(json_equal(quickly_parsed, pack->document));
+        drop_examples(json_object_get(quickly_parsed, "rules"));
+        drop_examples(json_object_get(quickly_parsed, "lines"));
+        assert_true(json_equal(rulebook_built_in(&book, pack->runtime)->document, quickly_parsed));
         json_decref(quickly_parsed);
         pack_free(pack);
         rulebook_release(&book);
