@@ -163,12 +163,12 @@ void flamelint_set_source(Flamelint *flamelint, SourceProvider provider, bool is
 {
     context_drop_answer(flamelint);
     checkout_release(&flamelint->checkout);
-    flamelint->checkout = (Checkout){.provider = provider, .is_implied = is_implied};
+    flamelint->checkout = (Checkout){.provider = provider, .is_implied = is_implied, .executor = flamelint->executor};
 }
 
 void flamelint_set_executor(Flamelint *flamelint, Executor *executor)
 {
-    flamelint->executor = flamelint->study_options.executor = executor;
+    flamelint->executor = flamelint->study_options.executor = flamelint->checkout.executor = executor;
 }
 
 DiagnosisOptions context_diagnosis_options(const Flamelint *flamelint)

@@ -13,10 +13,13 @@ typedef struct {
     void *context;
     /* If the path leads to a file that may be read, replaces `resolved` with that file's own path. */
     bool (*resolve)(void *context, Slice path, Buffer *resolved);
-    /* Adds the path of every file. It may stop early in a huge tree, having listed the shallowest. */
+    /* Adds the path of every file that is not there yet. It may stop early in a huge tree, having listed the
+     * shallowest. */
     void (*list)(void *context, StringTable *paths);
-    /* Appends the text of a resolved path, as UTF-8. */
+    /* Appends the text of a resolved path, as UTF-8. Where there is an executor, two threads may call it at once. */
     bool (*read)(void *context, const char *resolved, Buffer *text);
+    /* Adds the paths that are under version control, or returns false if it cannot tell. May be NULL. */
+    bool (*list_tracked)(void *context, StringTable *paths);
 } SourceProvider;
 
 /* Whether the path is hidden, or in a hidden folder. */

@@ -14,9 +14,9 @@
 #include "os/git_index.h"
 #include "os/process.h"
 
-/* Of files and folders. Most checkouts are walked whole within the first, and so have their untracked files listed too.
- * Beyond it git's index is far quicker. The second keeps a root such as / from taking minutes. */
-enum { ENTRIES_BEFORE_INDEX = 5000, MOST_ENTRIES = 200000 };
+/* Of files and folders. Where git's index has given the tracked files, the rest are not worth a long walk, and most
+ * checkouts are walked whole within the first. The second keeps a root such as / from taking minutes. */
+enum { MOST_ENTRIES_BESIDE_INDEX = 5000, MOST_ENTRIES = 200000 };
 /* Most source files are smaller. With the stream's usual size, growing its buffer was half the cost of reading them. */
 enum { SOURCE_CHUNK_SIZE = 16 << 10 };
 
@@ -73,14 +73,14 @@ static EntryKind kind_of(const struct dirent *entry, const char *path)
     return S_ISREG(status.st_mode) ? ENTRY_FILE : S_ISDIR(status.st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
 }
 
-/* `folder` is empty, or ends with a slash. Links to folders are not followed. */
-static void list_folder(const SourceFolder *source, Slice folder, StringTable *folders, StringTable *files)
+/* `folder` is empty, or ends with a slash. Links to folders are not followed. Returns how many entries it has. */
+static size_t list_folder(const SourceFolder *source, Slice folder, StringTable *folders, StringTable *files)
 {
     Buffer full = {0};
     buffer_printf(&full, "%s/%s", buffer_text(&source->root), folder.data);
-    size_t name_start = full.size;
+    size_t name_start = full.size, entries = 0;
     DIR *stream = opendir(buffer_text(&full));
-    for (const struct dirent *entry; stream && (entry = readdir(stream));) {
+    for (const struct dirent *entry; stream && (entry = readdir(stream)); entries++) {
         if (entry->d_name[0] == '.')
             continue;
         buffer_truncate(&full, name_start);
@@ -96,28 +96,19 @@ static void list_folder(const SourceFolder *source, Slice folder, StringTable *f
     if (stream)
         closedir(stream);
     buffer_release(&full);
+    return entries;
+}
+
+/* Lists these folders and, shallowest first, those within them. */
+static void walk(const SourceFolder *source, StringTable *folders, size_t most_entries, StringTable *files)
+{
+    size_t entries = 0;
+    for (StringId folder = 0; folder < folders->strings.count && entries < most_entries; folder++)
+        entries += list_folder(source, string_table_get(folders, folder), folders, files);
 }
 
 typedef struct {
-    const SourceFolder *source;
-    StringTable *files;
-    StringTable folders; /* shallowest first */
-    StringId walked;     /* how many of those have been listed */
-} Walk;
-
-static bool walk_is_over(const Walk *walk)
-{
-    return walk->walked == walk->folders.strings.count;
-}
-
-static void walk_up_to(Walk *walk, size_t entries)
-{
-    for (; !walk_is_over(walk) && walk->folders.strings.count + walk->files->strings.count < entries; walk->walked++)
-        list_folder(walk->source, string_table_get(&walk->folders, walk->walked), &walk->folders, walk->files);
-}
-
-typedef struct {
-    Walk submodules;
+    StringTable *files, submodules;
     Buffer folder; /* of the latest path: the index is sorted, so most have the same */
     bool is_wanted;
 } Tracked;
@@ -144,32 +135,32 @@ static bool add_tracked(void *context, Slice path, bool is_folder)
     }
     if (tracked->is_wanted && is_folder) {
         buffer_add_byte(&tracked->folder, '/');
-        string_table_add(&tracked->submodules.folders, buffer_slice(&tracked->folder));
+        string_table_add(&tracked->submodules, buffer_slice(&tracked->folder));
     } else if (tracked->is_wanted && !slice_starts(name, ".")) {
-        string_table_add(tracked->submodules.files, path);
+        string_table_add(tracked->files, path);
     }
-    return tracked->submodules.files->strings.count < MOST_ENTRIES;
+    return tracked->files->strings.count < MOST_ENTRIES;
 }
 
-static bool list_tracked(const SourceFolder *source, StringTable *files)
+static bool list_tracked(void *context, StringTable *files)
 {
-    Tracked tracked = {.submodules = {.source = source, .files = files}, .is_wanted = true};
-    bool ok = git_index_read(buffer_text(&source->root), add_tracked, &tracked);
-    if (ok)
-        walk_up_to(&tracked.submodules, MOST_ENTRIES);
-    string_table_release(&tracked.submodules.folders);
+    SourceFolder *source = context;
+    Tracked tracked = {.files = files, .is_wanted = true};
+    source->has_index = git_index_read(buffer_text(&source->root), add_tracked, &tracked);
+    if (source->has_index)
+        walk(source, &tracked.submodules, MOST_ENTRIES, files);
+    string_table_release(&tracked.submodules);
     buffer_release(&tracked.folder);
-    return ok;
+    return source->has_index;
 }
 
 static void list_files(void *context, StringTable *files)
 {
-    Walk walk = {.source = context, .files = files};
-    string_table_add(&walk.folders, slice_of(""));
-    walk_up_to(&walk, ENTRIES_BEFORE_INDEX);
-    if (!walk_is_over(&walk) && !list_tracked(walk.source, files))
-        walk_up_to(&walk, MOST_ENTRIES);
-    string_table_release(&walk.folders);
+    const SourceFolder *source = context;
+    StringTable folders = {0};
+    string_table_add(&folders, slice_of(""));
+    walk(source, &folders, source->has_index ? MOST_ENTRIES_BESIDE_INDEX : MOST_ENTRIES, files);
+    string_table_release(&folders);
 }
 
 /* What git's index lists may since have become a link or a pipe. */
@@ -197,7 +188,7 @@ bool source_folder_open(SourceFolder *folder, const char *path, SourceProvider *
 {
     if (!file_resolve_folder(path, &folder->root, error))
         return false;
-    *provider = (SourceProvider){folder, resolve, list_files, read_file};
+    *provider = (SourceProvider){folder, resolve, list_files, read_file, list_tracked};
     return true;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     Buffer root;           /* absolute, with links resolved */
     StringTable asked;     /* the folders that paths have led through, or tried to */
     VECTOR(bool) is_there; /* numbered like those */
+    bool has_index;        /* git's index has given the tracked files */
 } SourceFolder;
 
 /* Fails unless the path is a folder. The provider borrows `folder`, which must be zeroed, and released either way. */

@@ -164,5 +164,5 @@ static bool read_source(void *context, const char *resolved, Buffer *text)
 
 SourceProvider file_list_as_source(FileList *list)
 {
-    return (SourceProvider){list, resolve_source, list_source, read_source};
+    return (SourceProvider){.context = list, .resolve = resolve_source, .list = list_source, .read = read_source};
 }

@@ -23,56 +23,9 @@ void checkout_release(Checkout *checkout)
     VECTOR_RELEASE(&checkout->texts);
     string_table_release(&checkout->opened);
     string_table_release(&checkout->embedded);
-    string_table_release(&checkout->files);
-    hash_index_release(&checkout->names);
-    VECTOR_RELEASE(&checkout->next_namesake);
+    source_listing_release(&checkout->listing);
+    VECTOR_RELEASE(&checkout->is_skimmed);
     VECTOR_RELEASE(&checkout->headers);
-    string_table_release(&checkout->skimmed);
-}
-
-static Slice name_of(const Checkout *checkout, StringId file)
-{
-    return slice_base_name(string_table_get(&checkout->files, file));
-}
-
-static StringId first_named(const Checkout *checkout, Slice name, uint32_t hash)
-{
-    HashProbe probe = hash_index_probe(&checkout->names, hash);
-    StringId file = hash_index_next(&checkout->names, &probe);
-    while (file != NONE && !slice_equal(name_of(checkout, file), name))
-        file = hash_index_next(&checkout->names, &probe);
-    return file;
-}
-
-/* Thousands of files may have one name, such as index.js. They are chained, since the index is slow with equal hashes.
- */
-void checkout_list(Checkout *checkout)
-{
-    if (checkout->is_listed || !checkout->provider.list)
-        return;
-    checkout->is_listed = true;
-    checkout->provider.list(checkout->provider.context, &checkout->files);
-    for (StringId file = 0; file < checkout->files.strings.count; file++) {
-        Slice name = name_of(checkout, file);
-        uint32_t hash = (uint32_t)hash_bytes(name);
-        StringId first = first_named(checkout, name, hash);
-        VECTOR_PUSH(&checkout->next_namesake, NONE);
-        if (first == NONE) {
-            hash_index_add(&checkout->names, hash, file);
-        } else {
-            checkout->next_namesake.items[file] = checkout->next_namesake.items[first];
-            checkout->next_namesake.items[first] = file;
-        }
-    }
-}
-
-void checkout_files_named(Checkout *checkout, Slice name, IdVector *files)
-{
-    checkout_list(checkout);
-    files->count = 0;
-    for (StringId file = first_named(checkout, name, (uint32_t)hash_bytes(name)); file != NONE;
-         file = checkout->next_namesake.items[file])
-        VECTOR_PUSH(files, file);
 }
 
 const SourceText *checkout_text(Checkout *checkout, Slice path)
@@ -106,27 +59,48 @@ static bool resolve(const Checkout *checkout, Slice relative, Buffer *path)
     return checkout->provider.resolve(checkout->provider.context, relative, path);
 }
 
+typedef struct {
+    Slice path;    /* empty if no file fits, or several fit equally well */
+    size_t common; /* parts that the best have in common with what was wanted */
+} Likest;
+
 /* The one file that ends most like `wanted`. A file name alone is weak evidence, so it is enough only when one of the
  * two paths has next to nothing else. */
-static bool search(Checkout *checkout, Slice wanted, bool needs_whole, Buffer *path)
+static Likest find_likest(Checkout *checkout, Slice wanted, bool needs_whole, Among among, Slice deleted)
 {
+    SourceListing *listing = &checkout->listing;
     IdVector files = {0};
-    checkout_files_named(checkout, slice_base_name(wanted), &files);
-    size_t parts = path_count_parts(wanted), best_score = 0, ties = 0;
-    Slice best = {0};
+    source_listing_find(listing, slice_base_name(wanted), source_listing_fill(listing, &checkout->provider, among),
+                        &files);
+    size_t parts = path_count_parts(wanted), best_score = 0;
+    Likest best = {0};
     for (size_t i = 0; i < files.count; i++) {
-        Slice file = string_table_get(&checkout->files, files.items[i]);
+        Slice file = source_listing_path(listing, files.items[i]);
         size_t common = path_count_common_parts(wanted, file);
         bool is_all_of_file = common == path_count_parts(file);
-        if (needs_whole ? common < parts : common == 1 && parts > 2 && !is_all_of_file)
-            continue;
         size_t score = 2 * common + is_all_of_file;
-        ties = score > best_score ? 0 : ties + (score == best_score);
-        best = score > best_score ? file : best;
-        best_score = score > best_score ? score : best_score;
+        if (score < best_score || slice_equal(file, deleted) ||
+            (needs_whole ? common < parts : common == 1 && parts > 2 && !is_all_of_file))
+            continue;
+        best = (Likest){slice_head(file, score > best_score ? file.size : 0), common};
+        best_score = score;
     }
     VECTOR_RELEASE(&files);
-    return best_score > 0 && ties == 0 && resolve(checkout, best, path);
+    return best;
+}
+
+/* Untracked files are looked through only if no tracked one has the whole path, or at least its name and folder. So a
+ * copy that a build has made does not hide its original. */
+static bool search(Checkout *checkout, Slice wanted, bool needs_whole, Among among, Buffer *path)
+{
+    Likest tracked = find_likest(checkout, wanted, needs_whole, AMONG_TRACKED, slice_of(""));
+    bool is_enough = among == AMONG_TRACKED || tracked.common > 1 || tracked.common == path_count_parts(wanted);
+    Slice tried = is_enough ? tracked.path : slice_of("");
+    if (tried.size > 0 && resolve(checkout, tried, path))
+        return true;
+    Slice likest =
+        among == AMONG_ALL ? find_likest(checkout, wanted, needs_whole, AMONG_ALL, tried).path : slice_of("");
+    return likest.size > 0 && resolve(checkout, likest, path);
 }
 
 /* Most paths are the checkout's own with a prefix, and are found without a listing. */
@@ -143,7 +117,7 @@ static bool find_path(Checkout *checkout, Slice file, Buffer *path)
         slice_take_until(&rest, '/');
         found = resolve(checkout, rest, path);
     }
-    found = found || search(checkout, whole, false, path);
+    found = found || search(checkout, whole, false, AMONG_ALL, path);
     buffer_release(&wanted);
     return found;
 }
@@ -162,7 +136,7 @@ static bool declares_package(Checkout *checkout, const Buffer *path, Slice packa
 
 /* com.shop.Cart$Line.total is in com/shop/Cart.java, or in com/shop/ under the file name that is given. Where folders
  * do not follow packages, it is in the one Cart.java, if that says so. */
-static bool find_class(Checkout *checkout, Slice file, Slice function, Buffer *path)
+static bool find_class(Checkout *checkout, Slice file, Slice function, Among among, Buffer *path)
 {
     size_t dot = slice_find_last_byte(function, '.');
     if (dot == NOT_FOUND)
@@ -181,9 +155,10 @@ static bool find_class(Checkout *checkout, Slice file, Slice function, Buffer *p
         buffer_truncate(&wanted, package_size);
         buffer_add(&wanted, file.size ? file : stem);
         buffer_add_text(&wanted, file.size ? "" : CLASS_SOURCES[i].extension);
-        found = search(checkout, buffer_slice(&wanted), true, path) ||
-                (package_size > 0 && search(checkout, slice_from(buffer_slice(&wanted), package_size), true, path) &&
-                 declares_package(checkout, path, slice_head(function, package_size - 1)));
+        found =
+            search(checkout, buffer_slice(&wanted), true, among, path) ||
+            (package_size > 0 && search(checkout, slice_from(buffer_slice(&wanted), package_size), true, among, path) &&
+             declares_package(checkout, path, slice_head(function, package_size - 1)));
     }
     buffer_release(&wanted);
     return found;
@@ -203,7 +178,7 @@ bool checkout_find(Checkout *checkout, Slice file, Slice function, Buffer *path)
     }
     if (!can_look_for(checkout, file))
         return false;
-    return (slice_base_name(file).size == file.size && find_class(checkout, file, function, path)) ||
+    return (slice_base_name(file).size == file.size && find_class(checkout, file, function, AMONG_ALL, path)) ||
            (file.size > 0 && find_path(checkout, file, path));
 }
 
@@ -240,7 +215,7 @@ bool checkout_find_library(Checkout *checkout, Slice file, Slice function, Buffe
     if (!can_look_for(checkout, file))
         return false;
     if (slice_base_name(file).size == file.size)
-        return find_class(checkout, file, function, path);
+        return find_class(checkout, file, function, AMONG_TRACKED, path);
     Buffer wanted = {0};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(FOLDERS) && !found; i++) {

@@ -2,30 +2,31 @@
 #ifndef ANALYSIS_SOURCE_CHECKOUT_H
 #define ANALYSIS_SOURCE_CHECKOUT_H
 
+#include "analysis/source/listing.h"
 #include "analysis/source/source_text.h"
-#include "base/source_provider.h"
+#include "base/executor.h"
 
 /* A line that may start a function's definition. */
 typedef struct {
     uint32_t hash; /* of the name */
-    StringId file; /* in Checkout.files */
+    StringId file; /* in the listing */
 } Header;
 
-/* Set the first two, and zero the rest. A zeroed checkout holds nothing. */
+typedef VECTOR(Header) HeaderList;
+
+/* Set the first three, and zero the rest. A zeroed checkout holds nothing. */
 typedef struct {
     SourceProvider provider;
     bool is_implied; /* nobody named it, so it may be of another program, and is used only where it fits the profile */
+    Executor *executor; /* borrowed; may be NULL */
 
     /* The rest is filled in when first needed. */
-    bool is_listed, is_skimmed;
-    StringTable files;
-    HashIndex names;        /* the first file of each name */
-    IdVector next_namesake; /* by file; NONE for the last */
+    SourceListing listing;
     StringTable opened;
     StringTable embedded;       /* those of the opened paths whose text came with the profile */
     VECTOR(SourceText *) texts; /* numbered like the opened paths */
-    StringTable skimmed;        /* the paths of the native code that has been searched for headers */
-    VECTOR(Header) headers;
+    VECTOR(bool) is_skimmed;    /* by listed file: whether it has been searched for the headers of native code */
+    HeaderList headers;
 } Checkout;
 
 void checkout_release(Checkout *checkout);
@@ -51,13 +52,9 @@ bool checkout_find(Checkout *checkout, Slice file, Slice function, Buffer *path)
 bool checkout_find_uncompiled(Checkout *checkout, Slice file, Buffer *path);
 
 /* The same for a function that is taken for a library's. `file` is the library's own path for it. Only a whole path or
- * a class will do, since names such as utils.py are everywhere. */
+ * a tracked class will do, since names such as utils.py are everywhere, and builds unpack their libraries. */
 bool checkout_find_library(Checkout *checkout, Slice file, Slice function, Buffer *path);
 
-/* Fills in `files`. */
-void checkout_list(Checkout *checkout);
-/* Replaces `files` with the ids of those that have this name, in any folder. */
-void checkout_files_named(Checkout *checkout, Slice name, IdVector *files);
 /* The text of a path that was found. It has no lines if the file cannot be read or is not text. It lasts as long as the
  * checkout. */
 const SourceText *checkout_text(Checkout *checkout, Slice path);

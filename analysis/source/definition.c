@@ -138,7 +138,7 @@ static bool take_choice(Definition *definition, const Choice *choice)
 
 static void consider_file(Choice *choice, const Wanted *wanted, const SourceText *text, Slice path)
 {
-    for (uint32_t line = 1; line <= source_line_count(text); line++)
+    for (uint32_t line = 0; (line = source_next_line_with(text, buffer_slice(&wanted->word), line)) > 0;)
         if (is_header_of(text, line, wanted))
             consider(choice, wanted, text, path, line);
 }
@@ -154,10 +154,12 @@ static bool find_by_name(Definition *definition, Checkout *checkout, const Wante
 {
     Choice choice = {0};
     IdVector files = {0};
-    native_files_find(checkout, buffer_slice(&wanted->word), buffer_slice(&wanted->qualifier), &files);
-    for (size_t i = 0; i < files.count; i++) {
-        Slice path = string_table_get(&checkout->files, files.items[i]);
-        consider_file(&choice, wanted, checkout_text(checkout, path), path);
+    for (Among among = AMONG_TRACKED; among <= AMONG_ALL && choice.fit == 0; among++) {
+        native_files_find(checkout, buffer_slice(&wanted->word), buffer_slice(&wanted->qualifier), among, &files);
+        for (size_t i = 0; i < files.count; i++) {
+            Slice path = source_listing_path(&checkout->listing, files.items[i]);
+            consider_file(&choice, wanted, checkout_text(checkout, path), path);
+        }
     }
     VECTOR_RELEASE(&files);
     /* A listing may be out of date, and a folder in it may now be a link that leads outside. */

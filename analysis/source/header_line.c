@@ -104,12 +104,26 @@ Slice header_line_name(const SourceText *text, uint32_t number)
     return name.size ? name : name_before_parameters(text, number);
 }
 
-Slice header_line_guess(Slice line, bool is_rust)
+Slice header_line_guess_next(Slice *text, bool is_rust)
 {
-    if (is_rust)
-        return slice_contains(line, "fn ") ? name_after_keyword(line) : slice_head(line, 0);
-    size_t parenthesis = line.size > 0 && line.data[line.size - 1] == ';' ? NOT_FOUND : slice_find_byte(line, '(');
-    return parenthesis == NOT_FOUND ? slice_head(line, 0) : word_before(line, parenthesis);
+    Slice name = slice_head(*text, 0);
+    while (name.size == 0 && text->size > 0) {
+        if (is_rust) {
+            Slice line = slice_take_until(text, '\n');
+            name = slice_contains(line, "fn ") ? name_after_keyword(line) : name;
+            continue;
+        }
+        /* Most lines have no parenthesis, and are passed over without being taken apart. */
+        Slice before = slice_head(*text, slice_find_byte(*text, '('));
+        *text = slice_from(*text, before.size);
+        Slice after = slice_trim_end(slice_take_until(text, '\n'));
+        if (after.size == 0 || after.data[after.size - 1] == ';')
+            continue;
+        while (slice_cut_suffix(&before, " ") || slice_cut_suffix(&before, "\t"))
+            continue;
+        name = identifier_at_end(before, DOLLAR_SEPARATES);
+    }
+    return name;
 }
 
 /* What compilers add to the name of a closure's maker. */

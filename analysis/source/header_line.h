@@ -6,8 +6,9 @@
 
 /* The name of the function whose definition starts on the line; empty if none does. */
 Slice header_line_name(const SourceText *text, uint32_t number);
-/* The same for a line of native code by itself. It is far quicker, and also gives the names in many calls. */
-Slice header_line_guess(Slice line, bool is_rust);
+/* Takes lines of native code up to the next that may start a definition, and returns its name; empty at the end. It is
+ * far quicker, and also gives the names in many calls. */
+Slice header_line_guess_next(Slice *text, bool is_rust);
 
 /* Replaces `word` with what a function is called where it is defined, or a closure's maker is. It is empty for a
  * function that has no name there.

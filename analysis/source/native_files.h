@@ -4,8 +4,9 @@
 
 #include "analysis/source/checkout.h"
 
-/* Adds ids in Checkout.files, each once. Some may only call the function. A large checkout is not read whole: only its
- * shallowest files are, and those that are named after the function or `qualifier`, its class. */
-void native_files_find(Checkout *checkout, Slice word, Slice qualifier, IdVector *files);
+/* Replaces `files` with ids in the checkout's listing, each once. Some may only call the function. A large checkout is
+ * not read whole: only its shallowest files are, and those that are named after the function or `qualifier`, its class.
+ */
+void native_files_find(Checkout *checkout, Slice word, Slice qualifier, Among among, IdVector *files);
 
 #endif

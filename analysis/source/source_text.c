@@ -141,12 +141,24 @@ uint32_t source_block_end(const SourceText *text, uint32_t header)
 uint32_t source_enclosing_line(const SourceText *text, uint32_t line, uint32_t first)
 {
     size_t indentation = source_indentation(source_line(text, line));
-    for (uint32_t number = line - 1; number >= first && number > 0; number--) {
+    for (uint32_t number = line - 1; indentation > 0 && number >= first && number > 0; number--) {
         Slice above = source_line(text, number);
         if (source_is_code(above) && source_indentation(above) < indentation && !slice_is(slice_trim(above), "{"))
             return number;
     }
     return 0;
+}
+
+uint32_t source_next_line_with(const SourceText *text, Slice part, uint32_t after)
+{
+    if (after >= source_line_count(text))
+        return 0;
+    const Slice *lines = text->lines.items;
+    Slice rest = slice_from(buffer_slice(&text->content), (size_t)(lines[after].data - text->content.data));
+    size_t at = slice_find(rest, part);
+    while (at != NOT_FOUND && after < source_line_count(text) && lines[after].data <= rest.data + at)
+        after++;
+    return at == NOT_FOUND ? 0 : after;
 }
 
 bool source_is_loop(const PackList *packs, Slice line)

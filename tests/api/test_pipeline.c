@@ -138,7 +138,8 @@ static void source_comes_from_a_provider(void **state)
 {
     Client *client = *state;
     add(client, INPUTS_MERGED, "cpu", BEFORE);
-    flamelint_set_source(client->flamelint, (SourceProvider){NULL, resolve_cart, list_cart, read_cart}, false);
+    flamelint_set_source(client->flamelint,
+                         (SourceProvider){.resolve = resolve_cart, .list = list_cart, .read = read_cart}, false);
     assert_contains(report(client, &QUESTION_DIAGNOSIS, NULL, "markdown"), "return sum(price(i) for i in items)");
 }
 

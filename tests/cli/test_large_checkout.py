@@ -96,3 +96,46 @@ class LargeCheckout(CommandTest):
             path.unlink()
             path.write_text(text)
             self.assertIsNone(found)
+
+
+class TrackedFirst(CommandTest):
+    """Untracked files are looked through only for what the tracked ones do not answer."""
+
+    def setUp(self):
+        super().setUp()
+        self.require_git()
+        self.root = self.folder / "checkout"
+
+    def put(self, name, text, is_tracked):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(text)
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+        for arguments in (["init"], ["add", name]) if is_tracked else ():
+            subprocess.run(["git", *arguments], cwd=self.root, env=environment, check=True, capture_output=True)
+
+    found = LargeCheckout.found
+
+    def test_a_copy_that_a_build_made_does_not_hide_the_original(self):
+        native = "int tax(int n)\n{\n    return n;\n}\n"
+        for folder in ("src", "build"):
+            self.put(f"{folder}/shop/cart.py", PYTHON, folder == "src")
+            self.put(f"{folder}/rates.c", native, folder == "src")
+        self.assertEqual(self.found("total (shop/cart.py:2)"), "src/shop/cart.py")
+        self.assertEqual(self.found("tax"), "src/rates.c")
+
+    def test_a_new_file_is_found_and_beats_a_tracked_namesake_in_another_folder(self):
+        self.put("src/admin/cart.py", PYTHON, True)
+        self.put("src/shop/cart.py", PYTHON, False)
+        self.put("src/rates.c", "int tax(int n)\n{\n    return n;\n}\n", False)
+        self.assertEqual(self.found("total (shop/cart.py:2)"), "src/shop/cart.py")
+        self.assertEqual(self.found("tax"), "src/rates.c")
+
+    def test_a_file_that_was_moved_without_git_is_found_where_it_is_now(self):
+        self.put("old/shop/cart.py", PYTHON, True)
+        (self.root / "old").rename(self.root / "new")
+        self.assertEqual(self.found("total (shop/cart.py:2)"), "new/shop/cart.py")
+
+    def test_native_code_is_found_in_either_half_of_many_files(self):
+        for number in range(60):
+            self.put(f"src/unit{number}.c", f"static int\nstep{number}_of (int n)\r\n{{\n    return n;\n}}\n", False)
+        self.assertEqual([self.found(f"step{number}_of") for number in (10, 11)], ["src/unit10.c", "src/unit11.c"])

@@ -51,6 +51,13 @@ class Threads(CommandTest):
         self.alike("diff", "a", "b", "--output=json", "--threshold=90%")
         self.alike("trend", "a", "--output=json")
 
+    def test_native_source_is_searched_in_two_halves(self):
+        for number in range(80):
+            self.write(f"source/unit{number}.c", f"int work_on_the_item_{number}(void)\n{{\n    return 0;\n}}\n")
+        self.write("cpu", "_start;__libc_start_main;main;work_on_the_item_6 500\n_start;main;work_on_the_item_7 400\n")
+        for number in (6, 7):
+            self.assertIn(f"unit{number}.c", self.alike("show", f"item_{number}", "cpu", "--source-root=source"))
+
     def test_every_reader_beside_itself(self):
         """Each file comes twice in a row, so that ThreadSanitizer sees any state that a reader shares."""
         files = [path for path in sorted((ROOT / "testdata" / "small").iterdir()) for _ in range(2)]
