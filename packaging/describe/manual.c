@@ -1,4 +1,4 @@
-/* The man page and docs/command-line.md, which say the same things. */
+/* The man page and docs/command-line.md, which leaves the examples to the other pages. */
 #include "packaging/describe/describe.h"
 
 #include "cmd/help.h"
@@ -124,5 +124,4 @@ void describe_markdown(Buffer *out)
         add_commands(option, out);
         buffer_add_text(out, " |\n");
     }
-    buffer_printf(out, "\n## Examples\n\n```text\n%s```\n", HELP_EXAMPLES);
 }
