@@ -19,8 +19,6 @@ static const double LARGE_SITE = 0.33, DWARFS = 4;
 static const double ALLOCATOR_OF_CULPRIT = 0.4;
 /* With less than this in allocator frames, the profiler does not really show them. */
 static const double ALLOCATOR_SHOWN = 0.05;
-/* A process that allocates less than 20 MB a second cannot be suffering from it. */
-static const double LEAST_BYTES_PER_NS = 0.02;
 
 /* How busy the collector is, and who keeps it so. */
 typedef struct {
@@ -178,13 +176,6 @@ static void report_unexplained(const Facts *facts, const Pressure *pressure, Can
         candidate_advise(candidate, facts, "record-allocations", "Record an allocation profile to see who allocates.");
 }
 
-static bool allocates_briskly(const View *allocations)
-{
-    double duration_ns = profile_duration_ns(allocations->selection.profile);
-    return !view_has_few_samples(allocations) && selection_unit(&allocations->selection) == UNIT_BYTES &&
-           allocations->selection.analyzed >= LEAST_BYTES_PER_NS * duration_ns;
-}
-
 static void check_time(const Facts *facts, Candidates *candidates)
 {
     double sampled = facts_share(facts, view_weigh(facts->view, sample_is_collecting));
@@ -193,7 +184,7 @@ static void check_time(const Facts *facts, Candidates *candidates)
     if (sampled == 0) {
         double duration_ns = profile_duration_ns(facts->selection->profile);
         pressure.collector = duration_ns > 0 ? fmin(1, facts->traced.gc_pause_ns / duration_ns) : 0;
-        pressure.is_unseen = facts->views[KIND_ALLOC] && allocates_briskly(facts->views[KIND_ALLOC]);
+        pressure.is_unseen = facts_allocate_briskly(facts);
     }
     double managing = facts_share(facts, view_weigh(facts->view, is_managing_memory));
     if (!pressure.is_unseen && pressure.collector < COLLECTOR_SHARE && managing < WITH_ALLOCATOR_SHARE)
@@ -219,9 +210,7 @@ static bool has_dominant_site(const Facts *facts)
 
 static void check_allocations(const Facts *facts, Candidates *candidates)
 {
-    const View *chosen = &facts->study->view;
-    bool time_can_tell = metric_kind_is_time(chosen->kind) && !view_has_few_samples(chosen);
-    bool matters = facts->is_chosen || (!time_can_tell && allocates_briskly(facts->view));
+    bool matters = facts->is_chosen || facts_rest_on_allocation(facts);
     if (!matters || !has_dominant_site(facts))
         return;
     const Owner *owner = &facts->owners.ranked.items[0];
@@ -238,7 +227,7 @@ static void check(const Facts *facts, Candidates *candidates)
 {
     if (facts->view->kind == KIND_ALLOC)
         check_allocations(facts, candidates);
-    else if (facts->is_chosen)
+    else if (facts->is_chosen && !facts_rest_on_allocation(facts))
         check_time(facts, candidates);
 }
 

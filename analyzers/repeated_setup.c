@@ -4,6 +4,8 @@
 static const double LEAST_SHARE = 0.05, LEAST_OF_OWNER = 0.3, LEAST_UNOWNED_SHARE = 0.15;
 /* A fresh object is also slow on its first use, which no frame shows, so large set-up needs less of its owner. */
 static const double LARGE_SHARE = 0.10, LEAST_OF_OWNER_IF_LARGE = 0.25;
+/* Where allocation speaks for time that was not measured, it takes as much as allocation pressure would. */
+static const double LEAST_OF_ALLOCATION = 0.33;
 /* Set-up that is over this early in the recording was done once. */
 static const double OPENING = 0.25;
 
@@ -67,9 +69,16 @@ static void propose(const Facts *facts, const Owner *owner, SampleSet setup, Can
     }
 }
 
+static bool is_side_view(const Facts *facts)
+{
+    return !facts->is_chosen && facts->view->kind == KIND_ALLOC;
+}
+
 static bool stands_out(const Facts *facts, const Owner *owner, double cost)
 {
     double share = facts_share(facts, cost);
+    if (is_side_view(facts))
+        return share >= LEAST_OF_ALLOCATION;
     if (owner->function == NONE)
         return share >= LEAST_UNOWNED_SHARE;
     return share >= LEAST_SHARE &&
@@ -92,8 +101,8 @@ static void check_owner(const Facts *facts, const Owner *owner, Candidates *cand
 
 static void check(const Facts *facts, Candidates *candidates)
 {
-    /* Allocation is only a side view of set-up: when time was recorded too, that says whether it matters. */
-    if (!facts->is_chosen && facts->view->kind == KIND_ALLOC)
+    /* Allocation is only a side view of set-up: when enough time was recorded too, that says whether it matters. */
+    if (is_side_view(facts) && !facts_rest_on_allocation(facts))
         return;
     for (size_t i = 0, count = facts_count_owners(facts, LEAST_SHARE); i < count; i++)
         check_owner(facts, &facts->owners.ranked.items[i], candidates);

@@ -5,6 +5,8 @@
 
 /* No healthy program that was measured had one function with this much, other than by design. */
 static const double OVERWHELMING_SHARE = 0.4;
+/* A process that allocates less than 20 MB a second cannot be suffering from it. */
+static const double LEAST_BYTES_PER_NS = 0.02;
 
 /* Of several metrics of one kind, time or bytes say more than a count. */
 static MetricId metric_of_kind(const Profile *profile, MetricKind kind)
@@ -111,6 +113,20 @@ const char *facts_need_samples(const Facts *facts)
 const char *facts_need_waits(const Facts *facts)
 {
     return facts->view->kind == KIND_CPU ? "needs a wall-time profile" : facts_need_samples(facts);
+}
+
+bool facts_allocate_briskly(const Facts *facts)
+{
+    const View *allocations = facts->views[KIND_ALLOC];
+    return allocations && !view_has_few_samples(allocations) && selection_unit(&allocations->selection) == UNIT_BYTES &&
+           allocations->selection.analyzed >= LEAST_BYTES_PER_NS * profile_duration_ns(facts->study->profile);
+}
+
+bool facts_rest_on_allocation(const Facts *facts)
+{
+    const View *chosen = &facts->study->view;
+    bool time_can_tell = metric_kind_is_time(chosen->kind) && !view_has_few_samples(chosen);
+    return !time_can_tell && facts_allocate_briskly(facts);
 }
 
 Confidence facts_confidence_in(const Facts *facts, double weight)

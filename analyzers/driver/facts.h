@@ -54,6 +54,11 @@ const char *facts_need_time(const Facts *facts);
 const char *facts_need_samples(const Facts *facts);
 const char *facts_need_waits(const Facts *facts);
 
+/* Whether the file has enough allocation samples to believe, and they come fast enough to matter. */
+bool facts_allocate_briskly(const Facts *facts);
+/* Whether those must speak for the time too, because the chosen metric is not time or has too few samples. */
+bool facts_rest_on_allocation(const Facts *facts);
+
 /* `high` when the share is overwhelming even after its margin of error, else `medium`. */
 Confidence facts_confidence_in(const Facts *facts, double weight);
 

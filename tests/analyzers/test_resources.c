@@ -89,6 +89,28 @@ TEST(allocation_samples_speak_for_a_collector_that_is_not_sampled)
     }
 }
 
+TEST(with_few_time_samples_allocation_names_the_cause_in_its_own_unit)
+{
+    static const char *const CASES[][3] = {
+        {"serve;check;lib_compile 20\nserve;check;lib_x 20", "serve;check;lib_compile 900\nserve;check 100",
+         "repeated-setup check; hotspot check; low-samples -"},
+        {"serve;check 10", "serve;check;lib_compile 900\nserve;check 100", "repeated-setup check; low-samples -"},
+        {"serve;check 10", "serve;check;lib_compile 200\nserve;check 800", "gc-pressure check; low-samples -"},
+        {"serve;check;lib_x 40", "serve;check 1000", "gc-pressure check; hotspot check; low-samples -"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Scene scene = scene_of(KIND_CPU, CASES[i][0]);
+        scene_add_metric(&scene, "allocations", KIND_ALLOC, UNIT_BYTES, CASES[i][1]);
+        assert_findings(&scene, CASES[i][2]);
+        assert_contains(buffer_text(&scene.diagnosis.summary), "% of allocation");
+        scene_release(&scene);
+    }
+    Scene scene = scene_of(KIND_CPU, "serve;check 40");
+    scene_add_ordinary_work(&scene, 960);
+    scene_add_metric(&scene, "allocations", KIND_ALLOC, UNIT_BYTES, CASES[0][1]);
+    assert_findings(&scene, "");
+    scene_release(&scene);
+}
+
 TEST(retention_needs_a_share_observations_and_room_to_grow)
 {
     assert_folded_findings(KIND_HEAP, "serve;keep 400", 600, "memory-retention keep");
@@ -126,6 +148,7 @@ int main(void)
         cmocka_unit_test(every_allocation_profile_has_a_top_site),
         cmocka_unit_test(goroutines_leak_when_proven_or_piled_up),
         cmocka_unit_test(allocation_samples_speak_for_a_collector_that_is_not_sampled),
+        cmocka_unit_test(with_few_time_samples_allocation_names_the_cause_in_its_own_unit),
         cmocka_unit_test(retention_needs_a_share_observations_and_room_to_grow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
