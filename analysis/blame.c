@@ -105,7 +105,7 @@ static uint32_t busiest_line(const Study *study, const View *view, FunctionId fu
     Tally lines = {0};
     for (size_t i = 0; i < samples->count; i++) {
         StackId site = callees_call_in(view, function, samples->items[i]).site;
-        uint32_t line = site == NONE ? 0 : profile_frame_at(study->profile, site)->line;
+        uint32_t line = site == NONE ? 0 : callees_line_at(view, site);
         if (line_range_has(own_lines, line))
             tally_add(&lines, line, fabs(view->selection.weights[samples->items[i]]));
     }

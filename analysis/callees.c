@@ -19,6 +19,16 @@ SampledCall callees_call_in(const View *view, FunctionId function, SampleId samp
     return (SampledCall){NONE, NONE};
 }
 
+uint32_t callees_line_at(const View *view, StackId site)
+{
+    const Profile *profile = view->selection.profile;
+    const Frame *frame = profile_frame_at(profile, site);
+    const Function *function = &profile->functions.items[frame->function];
+    bool is_closure = frame->function != attribution_owner(view->attributions, site);
+    bool is_above = frame->line > 0 && frame->line < function->line;
+    return is_closure && function->column && is_above ? function->line : frame->line;
+}
+
 void callees_rank(const View *view, FunctionId function, const IdVector *samples, TallyRows *callees)
 {
     Tally tally = {0};
@@ -38,7 +48,7 @@ void callees_list_spots(const Study *study, const View *view, FunctionId functio
     for (size_t i = 0; i < samples->count; i++) {
         SampledCall call = callees_call_in(view, function, samples->items[i]);
         if (call.site != NONE)
-            tally_add(&tally, id_pair(profile_frame_at(study->profile, call.site)->line, call.callee),
+            tally_add(&tally, id_pair(callees_line_at(view, call.site), call.callee),
                       fabs(view->selection.weights[samples->items[i]]));
     }
     TallyRows rows = {0};

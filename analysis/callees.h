@@ -11,6 +11,9 @@ typedef struct {
 } SampledCall;
 
 SampledCall callees_call_in(const View *view, FunctionId function, SampleId sample);
+/* The line that a site is on. V8, which gives columns, credits a closure with the lines of what it inlined. One above
+ * the closure's start would pass for its maker's, so the start stands in for it. */
+uint32_t callees_line_at(const View *view, StackId site);
 /* Appends its callees in these samples, costliest first. */
 void callees_rank(const View *view, FunctionId function, const IdVector *samples, TallyRows *callees);
 /* Appends the costliest few places in it, in order. */

@@ -158,6 +158,22 @@ export function total(items: Item[]): number {
             self.assertEqual(finding["blame"]["line"], 2)
             self.assertIn("a.js:2`", finding["message"])
 
+    def test_a_line_that_a_closure_inlined_is_not_taken_for_its_makers(self):
+        self.write("repo/a.js", "function rank(rows) {\n  const all = rows;\n  all.sort((a, b) =>\n"
+                   "    depth(a) - depth(b));\n}\n")
+        maker = {"functionName": "rank", "url": "file:///app/a.js", "lineNumber": 0, "columnNumber": 13}
+        closure = {"functionName": "", "url": "file:///app/a.js", "lineNumber": 2, "columnNumber": 11}
+        for ticked, cited in (2, 3), (4, 4):
+            nodes = [{"id": 1, "callFrame": {"functionName": "(root)", "url": ""}, "children": [2]},
+                     {"id": 2, "callFrame": maker, "children": [3]},
+                     {"id": 3, "callFrame": closure, "hitCount": 500,
+                      "positionTicks": [{"line": ticked, "ticks": 500}]}]
+            self.write("a.cpuprofile", {"nodes": nodes, "startTime": 0, "endTime": 500000, "samples": [3] * 500,
+                                        "timeDeltas": [1000] * 500})
+            finding = self.json("a.cpuprofile", "--source-root=repo")["findings"][0]
+            self.assertEqual((finding["blame"]["function"], finding["blame"]["line"]), ("rank", cited))
+            self.assertEqual(numbers(finding["quotes"][0], True), [cited])
+
     def test_advice_that_the_source_already_follows_is_left_out(self):
         waste = {"analyzer": "hotspot", "strategy": "do-it-cheaper", "what": "looks up", "advice": "Use the key.",
                  "unless": r"\.key\b"}
