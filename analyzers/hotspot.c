@@ -6,6 +6,8 @@
 static const double OWN_SHARE = 0.25, SELF_SHARE = 0.15;
 /* Waste that no program needs is worth removing from this much, as set-up is. */
 static const double AVOIDABLE_SHARE = 0.05;
+/* With its stack trace an exception takes two microseconds or more, so this many are about that much of a core. */
+static const double COSTLY_EXCEPTIONS_PER_SECOND = 25000;
 /* A caller answers for its helper when it has this much of the helper's cost itself. A much cheaper one is only the way
  * there. */
 static const double CALLER_OF_HELPER = 0.33;
@@ -16,9 +18,23 @@ enum { MOST_FRAMES_TO_WASTE = 2, LONGEST_CLIMB = 512 };
 
 typedef VECTOR(Owner) Hotspots;
 
+/* A runtime fills in a stack trace in its own code, where its profiler may take no time samples. It still counts the
+ * exceptions, and the allocation samples show who builds them. */
+static bool shows_unseen_exceptions(const Facts *facts)
+{
+    return !facts->is_chosen && facts->view->kind == KIND_ALLOC &&
+           exceptions_per_second(facts->study->profile) >= COSTLY_EXCEPTIONS_PER_SECOND;
+}
+
 static const char *cannot_check(const Facts *facts)
 {
-    return facts->is_chosen && facts->view->kind == KIND_OTHER ? NULL : facts_need_time(facts);
+    bool is_other = facts->is_chosen && facts->view->kind == KIND_OTHER;
+    return is_other || shows_unseen_exceptions(facts) ? NULL : facts_need_time(facts);
+}
+
+static const char *cannot_rule_out(const Facts *facts)
+{
+    return shows_unseen_exceptions(facts) ? facts_need_time(facts) : facts_need_samples(facts);
 }
 
 /* Not waiting, and not what every server does: reading the request and sending the reply. */
@@ -69,20 +85,50 @@ static bool is_near_owner(const Facts *facts, const SampleInfo *info)
     return between <= MOST_FRAMES_TO_WASTE;
 }
 
-static void check_avoidable_waste(const Facts *facts, const Owner *owner, Candidates *candidates)
+static SampleSet select_near_owner(const Facts *facts, const Owner *owner, SampleTest *is_waste)
 {
     SampleSet waste = {0};
     for (size_t i = 0; i < owner->samples.ids.count; i++) {
         SampleInfo info = view_sample(facts->view, owner->samples.ids.items[i]);
-        if (is_avoidable(&info) && is_near_owner(facts, &info))
+        if (is_waste(&info) && is_near_owner(facts, &info))
             sample_set_add(&waste, facts->view, owner->samples.ids.items[i]);
     }
+    return waste;
+}
+
+static void check_avoidable_waste(const Facts *facts, const Owner *owner, Candidates *candidates)
+{
+    SampleSet waste = select_near_owner(facts, owner, is_avoidable);
     double most;
     sample_set_main_waste(&waste, facts->view, WASTE_HOTSPOT, &most);
     if (facts_share(facts, most) >= AVOIDABLE_SHARE)
         propose(facts, (Owner){owner->function, waste}, "known waste", candidates);
     else
         sample_set_release(&waste);
+}
+
+static bool builds_exception(const SampleInfo *info)
+{
+    const Waste *waste = info->context->beneath.waste[WASTE_HOTSPOT];
+    return waste && slice_ends(slice_of(waste->rule_id), ".exceptions");
+}
+
+static void check_unseen_exceptions(const Facts *facts, const Owner *owner, Candidates *candidates)
+{
+    SampleSet built = select_near_owner(facts, owner, builds_exception);
+    if (facts_share(facts, built.cost) < AVOIDABLE_SHARE) {
+        sample_set_release(&built);
+        return;
+    }
+    double rate = exceptions_per_second(facts->study->profile);
+    double part = built.cost / view_weigh(facts->view, builds_exception);
+    propose(facts, (Owner){owner->function, built}, "the runtime's count, and allocation samples", candidates);
+    Finding *finding = &VECTOR_LAST(candidates).finding;
+    finding->title = "Exceptions as control flow";
+    prose_printf(finding_add_remark(finding, "Evidence"),
+                 "it builds %s of the %s a second. The cost given is allocation: time samples miss most of this work.",
+                 quantity_percent(part).text, quantity_counted(rate, "exception").text);
+    finding_add_number(finding, "exceptions_per_second", rate);
 }
 
 /* `main` and a test call everything, so they answer only for library cost that is in one place. */
@@ -174,6 +220,9 @@ static void check_unowned(const Facts *facts, Candidates *candidates)
 
 static void check(const Facts *facts, Candidates *candidates)
 {
+    if (shows_unseen_exceptions(facts))
+        for (size_t i = 0, count = facts_count_owners(facts, AVOIDABLE_SHARE); i < count; i++)
+            check_unseen_exceptions(facts, &facts->owners.ranked.items[i], candidates);
     if (!facts->is_chosen)
         return;
     for (size_t i = 0, count = facts_count_owners(facts, AVOIDABLE_SHARE); i < count; i++)
@@ -199,7 +248,8 @@ const Analyzer HOTSPOT = {
             .finds = "A function of yours with 25% of the cost, counting its library calls, or 15% in itself; or 5% in "
                      "waste that the packs know to be avoidable. All its callers are added together, recursion counts "
                      "once, and a costly helper that only it calls is part of the same finding. Waiting, reading "
-                     "requests and sending replies do not count.",
+                     "requests and sending replies do not count. Where the runtime counts 25,000 exceptions a second, "
+                     "as JFR does, also a function whose exceptions are 5% of the allocation.",
             .costs = "It is where the processor's time goes, so it is where a change can gain the most.",
             .example = "A lookup that scans a list of 420 tenants for each request.",
             .fix = "Use a better algorithm or data structure, keep results, or call it less.",
@@ -207,7 +257,7 @@ const Analyzer HOTSPOT = {
                      "Inlined code and built-ins with no frame show as their caller's self time.",
         },
     .cannot_check = cannot_check,
-    .cannot_rule_out = facts_need_samples,
+    .cannot_rule_out = cannot_rule_out,
     .check = check,
     .check_part = check_part,
 };

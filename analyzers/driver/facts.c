@@ -129,6 +129,16 @@ bool facts_rest_on_allocation(const Facts *facts)
     return !time_can_tell && facts_allocate_briskly(facts);
 }
 
+double exceptions_per_second(const Profile *profile)
+{
+    double thrown = 0, seconds = 0;
+    for (RunId run = 0; run < profile->runs.count; run++) {
+        thrown += profile->runs.items[run].exceptions;
+        seconds += profile->runs.items[run].exceptions_span_ns / 1e9;
+    }
+    return seconds > 0 ? thrown / seconds : 0;
+}
+
 Confidence facts_confidence_in(const Facts *facts, double weight)
 {
     double share = facts_share(facts, weight);

@@ -59,6 +59,9 @@ bool facts_allocate_briskly(const Facts *facts);
 /* Whether those must speak for the time too, because the chosen metric is not time or has too few samples. */
 bool facts_rest_on_allocation(const Facts *facts);
 
+/* By the runtime's own count; 0 if it kept none. */
+double exceptions_per_second(const Profile *profile);
+
 /* `high` when the share is overwhelming even after its margin of error, else `medium`. */
 Confidence facts_confidence_in(const Facts *facts, double weight);
 

@@ -47,14 +47,10 @@ static void say_set_aside(const View *view, Buffer *prose)
 
 static void say_exceptions(const Profile *profile, Buffer *prose)
 {
-    double thrown = 0, seconds = 0;
-    for (RunId run = 0; run < profile->runs.count; run++) {
-        thrown += profile->runs.items[run].exceptions;
-        seconds += profile->runs.items[run].exceptions_span_ns / 1e9;
-    }
-    if (seconds > 0 && thrown >= MANY_EXCEPTIONS_PER_SECOND * seconds)
+    double rate = exceptions_per_second(profile);
+    if (rate >= MANY_EXCEPTIONS_PER_SECOND)
         prose_printf(prose, " It threw %s a second: look for exceptions as control flow.",
-                     quantity_counted(thrown / seconds, "exception").text);
+                     quantity_counted(rate, "exception").text);
 }
 
 static void say_presumed_idle(const Study *study, Buffer *prose)

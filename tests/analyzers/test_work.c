@@ -153,6 +153,28 @@ TEST(avoidable_waste_is_a_finding_from_five_percent)
     assert_folded_findings(KIND_CPU, "serve;audit;lib_a;lib_b;lib_c;lib_backtrace 60", 940, "");
 }
 
+TEST(exceptions_that_time_samples_miss_are_found_by_their_count_and_allocation)
+{
+    static const struct {
+        double per_second;
+        const char *allocation, *expected;
+    } CASES[] = {{90000, "serve;number;lib_throw 200\nserve;page 800", "hotspot number"},
+                 {9000, "serve;number;lib_throw 200\nserve;page 800", ""},
+                 {90000, "serve;number;lib_throw 30\nserve;number;lib_backtrace 170\nserve;page 800", ""},
+                 {90000, "serve;number;lib_a;lib_b;lib_c;lib_throw 200\nserve;page 800", ""}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Scene scene = scene_of(KIND_CPU, "");
+        scene_add_ordinary_work(&scene, 1000);
+        scene_add_metric(&scene, "allocations", KIND_ALLOC, UNIT_BYTES, CASES[i].allocation);
+        profile_current_run(&scene.profile)->exceptions = CASES[i].per_second;
+        profile_current_run(&scene.profile)->exceptions_span_ns = 1e9;
+        assert_findings(&scene, CASES[i].expected);
+        if (*CASES[i].expected)
+            assert_contains(buffer_text(&scene.diagnosis.summary), "20% of allocation");
+        scene_release(&scene);
+    }
+}
+
 TEST(with_no_known_cause_there_is_no_advice)
 {
     Scene scene = scene_of(KIND_CPU, "serve;scan;lib_find 400");
@@ -181,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_narrow_function_with_many_callers),
         cmocka_unit_test(a_function_and_the_helper_that_only_it_calls_are_one_finding),
         cmocka_unit_test(avoidable_waste_is_a_finding_from_five_percent),
+        cmocka_unit_test(exceptions_that_time_samples_miss_are_found_by_their_count_and_allocation),
         cmocka_unit_test(with_no_known_cause_there_is_no_advice),
         cmocka_unit_test(a_constructor_and_its_destructor_are_a_temporary),
         cmocka_unit_test(recursion_counts_once_and_is_mentioned),
