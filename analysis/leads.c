@@ -40,6 +40,7 @@ typedef struct {
     uint32_t *taken;  /* numbered like the sites: the lead that has it, or NONE */
     Nearest *nearest; /* numbered like the sites */
     double *scores;   /* by FunctionId */
+    IdVector named;   /* the functions of the findings, and of the leads so far */
 } Search;
 
 static Ancestry ancestry_of(const View *view, StackId site)
@@ -106,6 +107,29 @@ static void gather(const Search *search, FunctionId function, IdVector *sites, T
     }
 }
 
+/* Whether the function is among the nearest main callers of one that has been named. */
+static bool is_above_named(const Search *search, FunctionId function)
+{
+    for (size_t i = 0; i < search->named.count; i++) {
+        FunctionId caller = search->named.items[i];
+        for (size_t step = 0; step < CREDITED && caller != NONE && caller != function; step++)
+            caller = search->graph->nodes[caller].main_caller;
+        if (caller == function)
+            return true;
+    }
+    return false;
+}
+
+/* What an earlier place took from beneath the callee still came through it, so there the whole view decides. */
+static bool is_mostly_in(const Search *search, FunctionId function, TallyRow part, double left)
+{
+    const CallNode *callee = &search->graph->nodes[part.key];
+    return part.weight >= DISPATCHES * left ||
+           (selection_share(&search->view->selection, part.weight) >= LEAST_SHARE && callee->main_caller == function &&
+            callee->from_main_caller >= DISPATCHES * search->graph->nodes[function].total &&
+            is_above_named(search, (FunctionId)part.key));
+}
+
 /* A function whose cost is mostly one callee's only dispatches to it, so the lead is the callee. */
 static FunctionId descend(const Search *search, FunctionId function, const IdVector *passed_over, const IdVector *tried)
 {
@@ -114,7 +138,8 @@ static FunctionId descend(const Search *search, FunctionId function, const IdVec
         Tally parts = {0};
         gather(search, function, &sites, &parts);
         TallyRow top = tally_top(&parts);
-        bool dispatches = top.number != NONE && top.key != function && top.weight >= DISPATCHES * parts.total &&
+        bool dispatches = top.number != NONE && top.key != function &&
+                          is_mostly_in(search, function, top, parts.total) &&
                           !is_among(passed_over, (FunctionId)top.key) && !is_among(tried, (FunctionId)top.key);
         tally_release(&parts);
         VECTOR_RELEASE(&sites);
@@ -202,6 +227,9 @@ void leads_find(Leads *leads, const View *view, const CallGraph *graph, const Sa
     for (size_t i = 0; i < search.sites.count; i++)
         credit(&search, i, 1);
 
+    for (size_t i = 0; passed_over && i < passed_over->count; i++)
+        VECTOR_PUSH(&search.named, passed_over->items[i]);
+
     IdVector tried = {0};
     for (uint32_t found = 0; search.sites.count > 0 && found < most && tried.count < MOST_TRIED;) {
         FunctionId best = find_best(&search, passed_over, &tried);
@@ -212,12 +240,14 @@ void leads_find(Leads *leads, const View *view, const CallGraph *graph, const Sa
         if (!take_sites(&search, best, found))
             continue;
         uint32_t number = found++;
+        VECTOR_PUSH(&search.named, best);
         VECTOR_PUSH(leads, (Lead){.function = best});
         for (size_t i = 0; i < samples->ids.count; i++)
             if (sites_of_samples[i] != NONE && search.taken[sites_of_samples[i]] == number)
                 sample_set_add(&VECTOR_LAST(leads).samples, view, samples->ids.items[i]);
     }
     VECTOR_RELEASE(&tried);
+    VECTOR_RELEASE(&search.named);
     memory_free(search.scores);
     memory_free(search.nearest);
     memory_free(search.taken);

@@ -72,6 +72,12 @@ TEST(a_dispatcher_gives_way_to_the_callee_that_has_most_of_its_cost)
                  "rule loop");
 }
 
+TEST(what_a_finding_took_still_shows_which_callee_a_dispatcher_serves)
+{
+    assert_leads("serve;loop 90\nserve;loop;link 100\nserve;loop;link;fold 300", 510, "hotspot fold", "link loop");
+    assert_leads("serve;loop 90\nserve;loop;link 100\nserve;loop;fold 300", 510, "hotspot fold", "loop");
+}
+
 TEST(recursion_counts_once_in_a_lead)
 {
     Scene scene = diagnosed("serve;walk;visit;walk;visit;walk 110\nserve;walk;visit 60", 830);
@@ -118,6 +124,7 @@ int main(void)
         cmocka_unit_test(the_way_in_and_a_mere_list_of_places_are_not_leads),
         cmocka_unit_test(recursion_counts_once_in_a_lead),
         cmocka_unit_test(a_dispatcher_gives_way_to_the_callee_that_has_most_of_its_cost),
+        cmocka_unit_test(what_a_finding_took_still_shows_which_callee_a_dispatcher_serves),
         cmocka_unit_test(a_far_larger_lead_is_shown_before_a_small_fault),
         cmocka_unit_test(a_caller_with_much_else_to_do_is_not_on_the_chain),
         cmocka_unit_test(libraries_stand_in_when_no_code_is_the_users),
