@@ -50,13 +50,34 @@ static int compare_costly(const void *left, const void *right)
     return a->weight != b->weight ? compare_numbers(b->weight, a->weight) : compare_numbers(a->line, b->line);
 }
 
+/* NULL if there is none. */
+static const Location *costliest_callee(const Spots *spots, bool is_first_party)
+{
+    for (size_t i = 0; i < spots->count; i++) {
+        const Location *callee = &spots->items[i].callee;
+        if (callee->function != NONE && (callee->first_party || !is_first_party))
+            return callee;
+    }
+    return NULL;
+}
+
+/* What a function calls tells it from its namesakes. A library's function often has another name in the source, or was
+ * called by a helper that left no frame, so one of the user's own gets a second try. */
+static DefinitionResult find_by_callees(Definition *definition, Checkout *checkout, const Location *function,
+                                        const Spots *spots)
+{
+    const Location *callee = costliest_callee(spots, false), *own_callee = costliest_callee(spots, true);
+    DefinitionResult result = definition_find(definition, checkout, function, callee);
+    if (result != DEFINITION_ABSENT || !own_callee || own_callee == callee)
+        return result;
+    buffer_release(&definition->path);
+    return definition_find(definition, checkout, function, own_callee);
+}
+
 DefinitionResult passage_init(Passage *passage, Checkout *checkout, const Location *function, const Spots *spots)
 {
     *passage = (Passage){.packs = function->packs};
-    const Location *callee = NULL;
-    for (size_t i = spots->count; i-- > 0;)
-        callee = spots->items[i].callee.function != NONE ? &spots->items[i].callee : callee;
-    DefinitionResult result = definition_find(&passage->definition, checkout, function, callee);
+    DefinitionResult result = find_by_callees(&passage->definition, checkout, function, spots);
     for (size_t i = 0; result == DEFINITION_FOUND && i < spots->count; i++) {
         const Spot *spot = &spots->items[i];
         bool calls = spot->callee.function != NONE;
@@ -122,11 +143,12 @@ static void include_loops_around(Plan *plan, const Passage *passage, uint32_t li
     }
 }
 
-/* With no line known to be costly, the loops are the best guess. */
-static void include_loops(Plan *plan, const Passage *passage)
+/* With no line known to be costly, the loops are the best guess. A caller's own cost is not in question, so it gets
+ * only its first. */
+static void include_loops(Plan *plan, const Passage *passage, size_t most)
 {
     size_t count = 0;
-    for (uint32_t line = plan->definition->first; line <= plan->definition->last && count < MOST_MARKED; line++) {
+    for (uint32_t line = plan->definition->first; line <= plan->definition->last && count < most; line++) {
         if (source_is_loop(passage->packs, source_line(plan->definition->text, line))) {
             include(plan, line, 0, DEPTH_ESSENTIAL);
             include(plan, line + 1, NEAR_LINES, DEPTH_NEAR);
@@ -164,7 +186,7 @@ static void plan_lines(Plan *plan, const Passage *passage, QuoteRole role)
             include(plan, line, role == QUOTE_OF_BLAME ? WIDE_LINES : CALL_LINES, DEPTH_WIDE);
     }
     if (passage->costly.count == 0 || passage->unplaced > passage->costly.items[0].weight)
-        include_loops(plan, passage);
+        include_loops(plan, passage, role == QUOTE_OF_CALLER ? 1 : MOST_MARKED);
     if (definition->has_header && length <= (role == QUOTE_OF_BLAME ? LONG_FUNCTION : SHORT_FUNCTION))
         include(plan, definition->first, length,
                 role == QUOTE_OF_BLAME && length <= SHORT_FUNCTION ? DEPTH_WIDE : DEPTH_ALL);

@@ -128,10 +128,25 @@ export function total(items: Item[]): number {
         self.assertEqual((finding["quotes"][0]["role"], numbers(finding["quotes"][0], True)), ("caller", [13]))
         self.assertNotIn("source", finding)
 
+    def test_a_caller_whose_call_is_not_found_gets_only_its_first_loop(self):
+        loops = "".join(f"    while (more{n}())\n        STEP();\n" + "    rest();\n" * 40 for n in range(3))
+        self.write("repo/src/run.c", f"void step(void)\n{{\n    work();\n}}\n\nvoid run(void)\n{{\n{loops}}}\n")
+        for stack, role, quoted in ("main;run;step", 1, [8]), ("main;run", 0, [8, 50, 92]):
+            quote = self.first({stack: 900}, "--source-root=repo")["quotes"][role]
+            self.assertEqual([line for line in numbers(quote) if line in (8, 50, 92)], quoted)
+
     def test_a_name_that_two_files_define_is_not_guessed(self):
         stacks = self.native()
         self.write("repo/old/names.c", C)
         self.assertNotIn("quotes", self.first(stacks, "--source-root=repo"))
+
+    def test_a_call_of_the_users_own_tells_namesakes_apart(self):
+        self.native()
+        self.write("repo/old/names.c", "void add_name(const char *name)\n{\n    keep(name);\n}\n")
+        stacks = {"main;add_name": 60, "main;add_name;__strlen_avx2": 50, **{f"main;task{n}": 40 for n in range(20)}}
+        for more, role in ({}, "caller"), ({"main;add_name;count_names": 5}, "blame"):
+            lead = self.json(self.write("cpu.txt", folded({**stacks, **more})), "--source-root=repo")["leads"][0]
+            self.assertEqual((lead["quotes"][0]["file"], lead["quotes"][0]["role"]), ("src/names.c", role))
 
     def test_a_method_is_found_in_its_own_class(self):
         self.write("repo/a.cc", "int Tree::find(int key)\n{\n    return 1;\n}\n")
