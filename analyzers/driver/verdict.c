@@ -3,6 +3,11 @@
 #include "analyzers/driver/diagnosis.h"
 #include "model/quantity.h"
 
+/* Start-up that is kept for being most of the cost is worth a headline when the loader has as much as a hotspot. */
+static const double NOTABLE_LOADER_SHARE = 0.25;
+/* Frames between a sample and the start-up frame above it. */
+enum { DEEPEST_LOADER = 32 };
+
 const char *verdict_name(Verdict verdict)
 {
     static const char *const NAMES[] = {"healthy", "findings", "inconclusive"};
@@ -43,6 +48,31 @@ static void name_lead(Diagnosis *diagnosis, const Finding *lead)
                  metric_kind_phrase(diagnosis->studies->items[lead->section]->view.kind));
 }
 
+/* In the runtime's finding, reading and compiling of modules, and not in any module's code. */
+static bool is_in_loader(const Study *study, StackId stack)
+{
+    for (size_t climbed = 0; stack != NONE && climbed < DEEPEST_LOADER; climbed++) {
+        FunctionId function = profile_function_at(study->profile, stack);
+        Origin origin = study->labels.functions[function].origin;
+        if (origin == ORIGIN_FIRST_PARTY || origin == ORIGIN_DEPENDENCY)
+            return false;
+        if (labels_has_role(&study->labels, function, ROLE_START_UP))
+            return true;
+        stack = profile_caller(study->profile, stack);
+    }
+    return false;
+}
+
+static double loader_share(const Study *study)
+{
+    const View *view = &study->view;
+    double cost = 0;
+    for (SampleId id = 0; view->loads_program && id < view_sample_count(view); id++)
+        if (is_in_loader(study, view_sample(view, id).sample->stack))
+            cost += view->selection.weights[id];
+    return selection_share(&view->selection, cost);
+}
+
 static void summarise_health(Diagnosis *diagnosis)
 {
     const Finding *lead = notable_lead(diagnosis);
@@ -58,6 +88,14 @@ static void summarise_health(Diagnosis *diagnosis)
         prose_printf(&diagnosis->summary, "No known fault. Look first at the plug-in `%s`: %s of %s.",
                      shown(plugins->items[0].name).text, quantity_percent(plugin_share).text,
                      metric_kind_phrase(view->kind));
+        return;
+    }
+    double loading = loader_share(diagnosis->studies->items[0]);
+    if (loading >= NOTABLE_LOADER_SHARE && (!lead || lead->cost.share < loading)) {
+        prose_printf(&diagnosis->summary,
+                     "No known fault, but loading modules takes %s of %s. Load less at start-up, or record for longer "
+                     "to see the work after it.",
+                     quantity_percent(loading).text, metric_kind_phrase(view->kind));
         return;
     }
     prose_add(&diagnosis->summary, lead ? "No known fault. Look first at " : "Healthy: nothing to fix stands out.");

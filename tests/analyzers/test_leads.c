@@ -53,6 +53,19 @@ TEST(a_profile_that_is_really_flat_is_healthy)
     scene_release(&scene);
 }
 
+TEST(a_run_that_is_mostly_the_loader_is_not_called_healthy)
+{
+    static const char *const CASES[][2] = {{"rt_load;rt_read 600", "loading modules takes 60%"},
+                                           {"rt_load;lib_tool;rt_read 600", "Healthy"},
+                                           {"rt_load;rt_read 300", "Healthy"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Scene scene = diagnosed(CASES[i][0], 400);
+        assert_findings(&scene, "");
+        assert_contains(buffer_text(&scene.diagnosis.summary), CASES[i][1]);
+        scene_release(&scene);
+    }
+}
+
 TEST(findings_and_leads_fill_three_places)
 {
     assert_leads("serve;a 300\nserve;b 90\nserve;c 80\nserve;d 70", 460, "hotspot a", "b c");
@@ -120,6 +133,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cost_spread_over_helpers_is_one_lead_and_makes_the_headline),
         cmocka_unit_test(a_profile_that_is_really_flat_is_healthy),
+        cmocka_unit_test(a_run_that_is_mostly_the_loader_is_not_called_healthy),
         cmocka_unit_test(findings_and_leads_fill_three_places),
         cmocka_unit_test(the_way_in_and_a_mere_list_of_places_are_not_leads),
         cmocka_unit_test(recursion_counts_once_in_a_lead),
