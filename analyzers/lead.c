@@ -13,7 +13,7 @@ void lead_propose(const Facts *facts, const SampleSet *rest, const IdVector *bla
     for (size_t i = 0; i < leads.count; i++) {
         Lead *lead = &leads.items[i];
         if (blamed->count + i >= PLACES && facts_share(facts, lead->samples.cost) < NOTABLE_LEAD_SHARE)
-            break;
+            continue;
         Candidate *candidate = candidates_add(candidates, lead->function, "Lead");
         candidate->finding.class = CLASS_LEAD;
         candidate->finding.basis = "its place in the call graph";

@@ -70,6 +70,8 @@ TEST(findings_and_leads_fill_three_places)
 {
     assert_leads("serve;a 300\nserve;b 90\nserve;c 80\nserve;d 70", 460, "hotspot a", "b c");
     assert_leads("serve;a 300\nserve;b 140\nserve;c 130\nserve;d 120", 310, "hotspot a", "b c d");
+    assert_leads("serve;a 165\nserve;b 160\nserve;c 155\nserve;d 90\nserve;e;x 40\nserve;e;y 40\nserve;e;z 40", 310,
+                 "hotspot a; hotspot b; hotspot c", "e");
 }
 
 TEST(the_way_in_and_a_mere_list_of_places_are_not_leads)
