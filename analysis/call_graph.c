@@ -14,8 +14,11 @@ static double *sum_sites(CallGraph *graph, const View *view, const SampleSet *sa
     for (size_t i = 0; i < count; i++) {
         SampleId id = samples ? samples->ids.items[i] : (SampleId)i;
         Attribution attribution = view->sample_attributions[id];
-        if (attribution.site == NONE)
+        if (attribution.site == NONE) {
+            SampleInfo info = view_sample(view, id);
+            graph->collector += sample_is_collecting(&info) ? info.weight : 0;
             continue;
+        }
         totals[attribution.site] += view->selection.weights[id];
         graph->nodes[attribution.owner].own += view->selection.weights[id];
     }
@@ -58,7 +61,7 @@ void call_graph_init(CallGraph *graph, const View *view, const SampleSet *sample
 {
     const Attributions *attributions = view->attributions;
     const Profile *profile = attributions->profile;
-    graph->nodes = memory_zeroed(profile->functions.count, sizeof *graph->nodes);
+    *graph = (CallGraph){.nodes = memory_zeroed(profile->functions.count, sizeof *graph->nodes)};
     for (FunctionId id = 0; id < profile->functions.count; id++)
         graph->nodes[id].main_caller = NONE;
     double *totals = sum_sites(graph, view, samples);
@@ -96,5 +99,5 @@ FunctionId call_graph_sole_caller(const CallGraph *graph, FunctionId function)
 
 bool call_graph_is_trunk(const CallGraph *graph, const View *view, FunctionId function)
 {
-    return selection_share(&view->selection, graph->nodes[function].total) > TRUNK_SHARE;
+    return graph->nodes[function].total > TRUNK_SHARE * (view->selection.analyzed - graph->collector);
 }

@@ -16,7 +16,8 @@ typedef struct {
 } CallNode;
 
 typedef struct {
-    CallNode *nodes; /* by FunctionId; zero for library code */
+    CallNode *nodes;  /* by FunctionId; zero for library code */
+    double collector; /* its cost with no owner, which can lie beneath no function */
 } CallGraph;
 
 /* Of the samples, or with NULL of the whole view. */
@@ -25,7 +26,7 @@ void call_graph_release(CallGraph *graph);
 
 /* The one function that nearly all of this one's cost comes from; or NONE. */
 FunctionId call_graph_sole_caller(const CallGraph *graph, FunctionId function);
-/* Whether nearly everything lies beneath the function, so that it is only the way in. */
+/* Whether nearly everything but the collector lies beneath the function, so that it is only the way in. */
 bool call_graph_is_trunk(const CallGraph *graph, const View *view, FunctionId function);
 
 #endif

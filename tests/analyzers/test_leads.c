@@ -81,6 +81,12 @@ TEST(the_way_in_and_a_mere_list_of_places_are_not_leads)
     assert_leads("main;lib_a 150\nmain;lib_b 150\nmain;step 100", 600, "", "step");
 }
 
+TEST(a_busy_collector_does_not_make_a_lead_of_the_way_in)
+{
+    assert_leads("run;a;lib_x 220\nrun;b;lib_x 200\nrun;c;lib_x 190\nrun;d;lib_x 180\nlib_gc 210", 0, "", "a b c");
+    assert_leads("run;a;lib_x 220\nrun;b;lib_x 200\nrun;c;lib_x 190\nrun;d;lib_x 180", 210, "", "run");
+}
+
 TEST(a_dispatcher_gives_way_to_the_callee_that_has_most_of_its_cost)
 {
     assert_leads("serve;loop 100\nserve;loop;rule 40\nserve;loop;rule;a;x 60\nserve;loop;rule;b;y 60", 740, "",
@@ -138,6 +144,7 @@ int main(void)
         cmocka_unit_test(a_run_that_is_mostly_the_loader_is_not_called_healthy),
         cmocka_unit_test(findings_and_leads_fill_three_places),
         cmocka_unit_test(the_way_in_and_a_mere_list_of_places_are_not_leads),
+        cmocka_unit_test(a_busy_collector_does_not_make_a_lead_of_the_way_in),
         cmocka_unit_test(recursion_counts_once_in_a_lead),
         cmocka_unit_test(a_dispatcher_gives_way_to_the_callee_that_has_most_of_its_cost),
         cmocka_unit_test(what_a_finding_took_still_shows_which_callee_a_dispatcher_serves),
