@@ -150,7 +150,7 @@ void say_title(const Finding *finding, Buffer *prose)
 /* Beyond this, the figure rests on the few samples that are left, and no fix removes it all. */
 static const double MOST_STATED_SPEEDUP = 20;
 
-void say_assessment(const Finding *finding, Buffer *prose)
+void say_assessment(const Finding *finding, const ReportOptions *options, Buffer *prose)
 {
     double speedup = finding->cost.best_speedup;
     if (finding->class != CLASS_FAULT)
@@ -165,7 +165,7 @@ void say_assessment(const Finding *finding, Buffer *prose)
         prose_printf(prose, " (%s)", finding->basis);
     prose_add(prose, ".");
     /* Other findings have their id in their Verify command. */
-    if (finding->verify.size > 0)
+    if (finding->verify.size > 0 || options->verify)
         prose_printf(prose, " Its id is `%s`.", buffer_text(&finding->id));
 }
 

@@ -16,7 +16,7 @@ void say_heading(const Finding *finding, Buffer *prose);
 /* "N+1 query in `Cart#total`" */
 void say_title(const Finding *finding, Buffer *prose);
 /* "Removing it all would make this 1.9× faster. Confidence: high (markers counted the calls)." */
-void say_assessment(const Finding *finding, Buffer *prose);
+void say_assessment(const Finding *finding, const ReportOptions *options, Buffer *prose);
 /* "`Cart#total` > (9 activerecord frames) > `PG::Connection#exec`" */
 void say_path(const Finding *finding, Buffer *prose);
 

@@ -132,7 +132,7 @@ void page_add_finding(json_t *page, const Finding *finding, const ReportOptions 
 {
     Buffer heading = {0}, assessment = {0}, command = {0};
     say_heading(finding, &heading);
-    say_assessment(finding, &assessment);
+    say_assessment(finding, options, &assessment);
     if (finding_is_about_code(finding))
         write_verify_command(finding, options, &command);
     bool is_of_base = finding->cost.is_change && finding->section == SIDE_BASE;

@@ -89,7 +89,7 @@ static void write_in_full(Page *page, const Finding *finding, FindingRoom room)
     say_heading(finding, &page->prose);
     markup_flush(page->out, "\n## ", &page->prose, "\n\n");
     markup_add_prose(page->out, buffer_slice(&finding->message));
-    say_assessment(finding, &page->prose);
+    say_assessment(finding, page->options, &page->prose);
     markup_flush(page->out, "\n", &page->prose, "");
     buffer_add_text(page->out, "\n\n");
     if (room.has_evidence)

@@ -83,7 +83,7 @@ static void put_finding(Terminal *terminal, const Finding *finding, size_t rank,
     }
     buffer_add(prose, buffer_slice(&finding->message));
     terminal_paragraph(terminal, STYLE_PLAIN, NULL);
-    say_assessment(finding, prose);
+    say_assessment(finding, options, prose);
     terminal_paragraph(terminal, STYLE_DIM, NULL);
     for (size_t i = 0; i < finding->remarks.count; i++) {
         buffer_add(prose, buffer_slice(&finding->remarks.items[i].prose));

@@ -41,6 +41,13 @@ class Record(RunningTest):
         self.assertIn("from `python3 jobs/nightly 1` at size 1",
                       self.text("trend", "--sizes=1,2,4", "--", "python3", "jobs/nightly", "{size}"))
 
+    def test_a_finding_s_id_is_given_once_whether_or_not_verify_has_it(self):
+        command = ("--", "python3", "-c", ":")
+        finding_id = self.json_of("record", *command)["findings"][0]["id"]
+        for output in "markdown", "text":
+            for saving in [], [f"--save=kept-{output}"]:
+                self.assertEqual(self.text("record", f"--output={output}", *saving, *command).count(finding_id), 1)
+
     def test_a_saved_profile_is_what_verify_reads(self):
         finding = self.json_of("record", "--save=kept", "--", "python3", "-c", ":")["findings"][0]
         self.assertEqual((self.folder / "kept").read_text(), HOT)
