@@ -1,7 +1,5 @@
 #include "analysis/attribution.h"
 
-#include "base/job.h"
-
 /* How many first-party frames a search for a maker or a caller climbs. It keeps deep recursion linear. */
 enum { LONGEST_CLIMB = 32 };
 
@@ -44,20 +42,13 @@ static FunctionId find_maker(const Attributions *attributions, StackId above, Fu
     return best == NONE ? closure : best;
 }
 
-static void order_stacks(void *context)
-{
-    Attributions *attributions = context;
-    attributions->depth_first = trie_depth_first(&attributions->profile->stacks);
-}
-
-void attributions_init(Attributions *attributions, const Labels *labels, Executor *executor)
+void attributions_init(Attributions *attributions, const Labels *labels, const TrieVisit *depth_first)
 {
     const Profile *profile = labels->profile;
     attributions->profile = profile;
     attributions->stacks = memory_alloc(profile_stack_count(profile), sizeof *attributions->stacks);
     attributions->links = memory_alloc(profile_stack_count(profile), sizeof *attributions->links);
-    Job ordering;
-    job_start(&ordering, executor, order_stacks, attributions);
+    attributions->depth_first = depth_first;
     contexts_init(&attributions->contexts, labels);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
         Attribution attribution = attribution_of(attributions, profile_caller(profile, stack));
@@ -78,7 +69,6 @@ void attributions_init(Attributions *attributions, const Labels *labels, Executo
         attributions->stacks[stack] = attribution;
         attributions->links[stack] = (SiteLink){above, attribution.owner};
     }
-    job_wait(&ordering);
 }
 
 void attributions_release(Attributions *attributions)
@@ -86,7 +76,6 @@ void attributions_release(Attributions *attributions)
     contexts_release(&attributions->contexts);
     memory_free(attributions->stacks);
     memory_free(attributions->links);
-    memory_free(attributions->depth_first);
     *attributions = (Attributions){0};
 }
 

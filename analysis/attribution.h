@@ -6,7 +6,6 @@
 #ifndef ANALYSIS_ATTRIBUTION_H
 #define ANALYSIS_ATTRIBUTION_H
 
-#include "base/executor.h"
 #include "rules/context.h"
 
 typedef struct {
@@ -26,12 +25,12 @@ typedef struct {
     const Profile *profile;
     Contexts contexts;
     Attribution *stacks;
-    SiteLink *links;        /* by StackId too */
-    TrieVisit *depth_first; /* the profile's stacks */
+    SiteLink *links;              /* by StackId too */
+    const TrieVisit *depth_first; /* the profile's stacks */
 } Attributions;
 
-/* Borrows the labels. The executor may be NULL. */
-void attributions_init(Attributions *attributions, const Labels *labels, Executor *executor);
+/* Borrows the labels, and the order of their profile's stacks. */
+void attributions_init(Attributions *attributions, const Labels *labels, const TrieVisit *depth_first);
 void attributions_release(Attributions *attributions);
 
 /* These take NONE, the stack with no frames, too. */

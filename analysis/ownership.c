@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-#include "analysis/packages.h"
 #include "analysis/source/definition.h"
-#include "base/job.h"
 #include "base/path.h"
+#include "base/tables/tally.h"
 
 /* A smaller package is not looked for in the checkout: it would change no finding. */
 static const double NOTICEABLE_PACKAGE = 0.05;
@@ -30,7 +29,7 @@ typedef struct {
     const Profile *profile;
     const Attributions *attributions;
     const Metric *metric;
-    FunctionId *innermost; /* by StackId: the deepest dependency beneath the owner, or NONE */
+    const FunctionId *innermost; /* by StackId: the deepest dependency beneath the owner, or NONE */
     double whole;
 } Inferrer;
 
@@ -340,31 +339,19 @@ static void infer_from_drivers(Inferrer *inferrer)
     memory_free(drivers);
 }
 
-static void find_innermost(void *context)
-{
-    Inferrer *inferrer = context;
-    inferrer->innermost = packages_innermost(inferrer->labels);
-}
-
-void ownership_infer(Inference *inference, Labels *labels, Attributions *attributions, Checkout *checkout,
-                     Executor *executor)
+bool ownership_infer(Inference *inference, Labels *labels, const Attributions *attributions,
+                     const FunctionId *innermost, Checkout *checkout)
 {
     const Profile *profile = labels->profile;
     Inferrer inferrer = {inference, labels, profile, attributions, &profile->metrics.items[profile->default_metric],
-                         NULL,      0};
+                         innermost, 0};
     bool has_named = false, has_any = false, has_checkout = checkout && checkout->provider.resolve;
     for (FunctionId id = 0; id < profile->functions.count; id++) {
         has_any |= labels->functions[id].origin == ORIGIN_DEPENDENCY;
         has_named |= is_named_library(&inferrer, id);
     }
-    bool has_evidence = !labels->app_given && (has_named || has_checkout);
-    Job innermost = {0};
-    if (has_evidence && has_any)
-        job_start(&innermost, executor, find_innermost, &inferrer);
-    attributions_init(attributions, labels, executor);
-    job_wait(&innermost);
-    if (!has_evidence)
-        return;
+    if (labels->app_given || (!has_named && !has_checkout))
+        return false;
     for (size_t i = 0; i < inferrer.metric->samples.count; i++)
         inferrer.whole += fabs(inferrer.metric->samples.items[i].value);
     if (has_checkout && has_any)
@@ -375,11 +362,7 @@ void ownership_infer(Inference *inference, Labels *labels, Attributions *attribu
         infer_from_paths(&inferrer);
     if (has_named && inference->packages.strings.count == 0)
         infer_from_drivers(&inferrer);
-    memory_free(inferrer.innermost);
-    if (inference->packages.strings.count > 0) {
-        attributions_release(attributions);
-        attributions_init(attributions, labels, executor);
-    }
+    return inference->packages.strings.count > 0;
 }
 
 void inference_release(Inference *inference)

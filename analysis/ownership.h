@@ -12,10 +12,10 @@ typedef struct {
     bool by_checkout;     /* some of it because the checkout has it */
 } Inference;
 
-/* Changes the labels of such code, and initialises the attributions to match. Filters play no part, so every view of a
- * profile agrees. The last two may be NULL. */
-void ownership_infer(Inference *inference, Labels *labels, Attributions *attributions, Checkout *checkout,
-                     Executor *executor);
+/* Changes the labels of such code, and returns whether there was any: the attributions are then out of date. Filters
+ * play no part, so every view of a profile agrees. `innermost` is from packages_innermost. The checkout may be NULL. */
+bool ownership_infer(Inference *inference, Labels *labels, const Attributions *attributions,
+                     const FunctionId *innermost, Checkout *checkout);
 void inference_release(Inference *inference);
 
 #endif

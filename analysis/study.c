@@ -1,7 +1,10 @@
 #include "analysis/study.h"
 
-#include "analysis/template_path.h"
 #include <math.h>
+
+#include "analysis/packages.h"
+#include "analysis/template_path.h"
+#include "base/job.h"
 
 enum { LONG_NAME = 60 };
 /* About a millisecond for each pass. */
@@ -24,14 +27,53 @@ static uint8_t *count_name_uses(const Profile *profile)
     return uses;
 }
 
-static Study *label(const Profile *profile, Rulebook *book, const StudyOptions *options)
+static Study *start_study(const Profile *profile, const StudyOptions *options)
 {
     Study *study = memory_zeroed(1, sizeof *study);
     study->profile = profile;
     study->options = *options;
     study->name_uses = count_name_uses(profile);
-    labels_init(&study->labels, profile, book);
     return study;
+}
+
+static void order_stacks(void *context)
+{
+    Study *study = context;
+    study->depth_first = trie_depth_first(&study->profile->stacks);
+}
+
+static void label(Study *study, Rulebook *book)
+{
+    Job ordering;
+    job_start(&ordering, study_executor(study), order_stacks, study);
+    labels_init(&study->labels, study->profile, book);
+    job_wait(&ordering);
+}
+
+typedef struct {
+    const Labels *labels;
+    FunctionId *by_stack;
+} Innermost;
+
+static void find_innermost(void *context)
+{
+    Innermost *innermost = context;
+    innermost->by_stack = packages_innermost(innermost->labels);
+}
+
+static void attribute(Study *study)
+{
+    Innermost innermost = {&study->labels, NULL};
+    Job job;
+    job_start(&job, study_executor(study), find_innermost, &innermost);
+    attributions_init(&study->attributions, &study->labels, study->depth_first);
+    job_wait(&job);
+    if (ownership_infer(&study->inference, &study->labels, &study->attributions, innermost.by_stack,
+                        study->options.checkout)) {
+        attributions_release(&study->attributions);
+        attributions_init(&study->attributions, &study->labels, study->depth_first);
+    }
+    memory_free(innermost.by_stack);
 }
 
 static bool needs_stand_in(const Study *study)
@@ -53,7 +95,8 @@ static bool needs_stand_in(const Study *study)
 
 static Study *make_stand_in(const Study *study, Rulebook *book)
 {
-    Study *stand_in = label(study->profile, book, &study->options);
+    Study *stand_in = start_study(study->profile, &study->options);
+    labels_init(&stand_in->labels, study->profile, book);
     for (FunctionId id = 0; id < study->profile->functions.count; id++) {
         /* A shared library such as libc does the work of whoever calls it. */
         bool is_shared_library =
@@ -61,15 +104,16 @@ static Study *make_stand_in(const Study *study, Rulebook *book)
         if (stand_in->labels.functions[id].origin == ORIGIN_DEPENDENCY && !is_shared_library)
             labels_adopt(&stand_in->labels, id);
     }
-    attributions_init(&stand_in->attributions, &stand_in->labels, study_executor(study));
+    attributions_init(&stand_in->attributions, &stand_in->labels, study->depth_first);
     view_init_like(&stand_in->view, &stand_in->attributions, &study->view);
     return stand_in;
 }
 
 Study *study_new(const Profile *profile, Rulebook *book, const StudyOptions *options, Error *error)
 {
-    Study *study = label(profile, book, options);
-    ownership_infer(&study->inference, &study->labels, &study->attributions, options->checkout, study_executor(study));
+    Study *study = start_study(profile, options);
+    label(study, book);
+    attribute(study);
     Measure measure;
     if (measure_find(profile, options->metric, &measure, error) &&
         view_init(&study->view, &study->attributions, measure, &options->filter, options->keep, error)) {
@@ -106,6 +150,7 @@ bool study_open_view(const Study *study, Measure measure, View *view)
 static void free_one(Study *study)
 {
     memory_free(study->name_uses);
+    memory_free(study->depth_first);
     inference_release(&study->inference);
     view_release(&study->view);
     attributions_release(&study->attributions);

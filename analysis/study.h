@@ -22,6 +22,7 @@ typedef struct Study Study;
 struct Study {
     const Profile *profile;
     StudyOptions options;
+    TrieVisit *depth_first; /* the profile's stacks; NULL in a stand-in, whose attributions borrow its study's */
     Labels labels;
     Attributions attributions;
     View view;
