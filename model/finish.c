@@ -68,7 +68,27 @@ static bool is_sorted(const void *rows, size_t count, SortKeyOf *key_of)
     return true;
 }
 
-/* Deals the rows out to their tracks, which nearly always leaves each in time order; sorts those that are not. */
+/* Markers are mostly in order, but one that encloses others is written after them. Only those are sorted, and then
+ * merged back in from the end. */
+static void sort_nearly_sorted(SortKey *keys, size_t count)
+{
+    VECTOR(SortKey) late = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept == 0 || keys[kept - 1].start_ns <= keys[i].start_ns)
+            keys[kept++] = keys[i];
+        else
+            VECTOR_PUSH(&late, keys[i]);
+    }
+    VECTOR_SORT(&late, compare_keys);
+    while (late.count > 0) {
+        bool takes_kept = kept > 0 && compare_keys(&keys[kept - 1], &VECTOR_LAST(&late)) > 0;
+        keys[--count] = takes_kept ? keys[--kept] : late.items[--late.count];
+    }
+    VECTOR_RELEASE(&late);
+}
+
+/* Deals the rows out to their tracks, and sorts each by time. */
 static SortKey *sorted_keys(const void *rows, size_t count, size_t tracks, SortKeyOf *key_of)
 {
     SortKey *keys = memory_alloc(count, sizeof *keys);
@@ -81,13 +101,8 @@ static SortKey *sorted_keys(const void *rows, size_t count, size_t tracks, SortK
         SortKey key = key_of(rows, row);
         keys[ends[key.track]++] = key;
     }
-    for (size_t track = 0, first = 0; track < tracks; first = ends[track++]) {
-        size_t at = first + 1;
-        while (at < ends[track] && keys[at - 1].start_ns <= keys[at].start_ns)
-            at++;
-        if (at < ends[track])
-            vector_sort(keys + first, ends[track] - first, sizeof *keys, compare_keys);
-    }
+    for (size_t track = 0, first = 0; track < tracks; first = ends[track++])
+        sort_nearly_sorted(keys + first, ends[track] - first);
     memory_free(ends);
     return keys;
 }

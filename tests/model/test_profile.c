@@ -92,7 +92,7 @@ TEST(the_timeline_is_sorted_by_track_and_time)
         int64_t start_ns = i == 200 ? 7 : 10 + testing_random(&seed, 50);
         TrackId track = tracks[testing_random(&seed, 3)];
         made_span(&profile, track, "f", start_ns, start_ns + 1);
-        profile_add_marker(&profile, (Marker){start_ns, start_ns, track, .stack = NONE}, NULL, 0);
+        profile_add_marker(&profile, (Marker){start_ns, 1000 + i, track, .stack = NONE}, NULL, 0);
     }
     made_finish(&profile);
     const Span *spans = profile.metrics.items[0].spans.items;
@@ -101,6 +101,10 @@ TEST(the_timeline_is_sorted_by_track_and_time)
                     (spans[i - 1].track == spans[i].track && spans[i - 1].start_ns <= spans[i].start_ns));
         assert_true(profile.markers.items[i].track == spans[i].track &&
                     profile.markers.items[i].start_ns == spans[i].start_ns);
+        /* Those that start together keep the file's order. */
+        const Marker *marker = &profile.markers.items[i];
+        assert_true(marker[-1].track != marker->track || marker[-1].start_ns != marker->start_ns ||
+                    marker[-1].end_ns < marker->end_ns);
     }
     assert_int_equal(profile.runs.items[0].start_ns, 7);
     profile_release(&profile);
