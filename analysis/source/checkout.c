@@ -122,6 +122,16 @@ static bool find_path(Checkout *checkout, Slice file, Buffer *path)
     return found;
 }
 
+static bool has_file_named(Checkout *checkout, Slice name, Among among)
+{
+    IdVector files = {0};
+    source_listing_find(&checkout->listing, name, source_listing_fill(&checkout->listing, &checkout->provider, among),
+                        &files);
+    bool is_there = files.count > 0;
+    VECTOR_RELEASE(&files);
+    return is_there;
+}
+
 /* package com.shop; */
 static bool declares_package(Checkout *checkout, const Buffer *path, Slice package)
 {
@@ -155,6 +165,9 @@ static bool find_class(Checkout *checkout, Slice file, Slice function, Among amo
         buffer_truncate(&wanted, package_size);
         buffer_add(&wanted, file.size ? file : stem);
         buffer_add_text(&wanted, file.size ? "" : CLASS_SOURCES[i].extension);
+        /* A large profile has tens of thousands of its libraries' classes. */
+        if (!has_file_named(checkout, slice_from(buffer_slice(&wanted), package_size), among))
+            continue;
         found =
             search(checkout, buffer_slice(&wanted), true, among, path) ||
             (package_size > 0 && search(checkout, slice_from(buffer_slice(&wanted), package_size), true, among, path) &&
