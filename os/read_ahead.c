@@ -9,7 +9,8 @@ enum {
     CHUNKS = 16,
     MOST_READY = CHUNKS - 2, /* the parser holds two */
     /* Waking a thread costs the parser a system call, so it is done once for several chunks. */
-    RESUME_AT = MOST_READY / 2
+    RESUME_AT = MOST_READY / 2,
+    MOST_HASHED_LINES = 2500 /* of a chunk; enough where they have 50 bytes each, and the parser does any others */
 };
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     uint64_t inner_pulled;
     bool cut_short;
     Error error;
+    HashedLines lines;
 } Chunk;
 
 struct ReadAhead {
@@ -33,6 +35,7 @@ struct ReadAhead {
     bool is_stopping;
 
     Chunk chunks[CHUNKS];
+    HashedText *lines; /* room for those of each chunk */
     size_t stride;
     char bytes[];
 };
@@ -40,6 +43,14 @@ struct ReadAhead {
 static char *bytes_of(ReadAhead *ahead, size_t number)
 {
     return ahead->bytes + number % CHUNKS * ahead->stride + STREAM_HEADROOM;
+}
+
+/* The first line may have begun in the chunk before. */
+static HashedLines hash_lines(ReadAhead *ahead, size_t size)
+{
+    Slice rest = {bytes_of(ahead, ahead->made), ahead->puller.wants_hashed_lines ? size : 0};
+    slice_take_until(&rest, '\n');
+    return hashed_lines_find(rest, ahead->lines + ahead->made % CHUNKS * MOST_HASHED_LINES, MOST_HASHED_LINES);
 }
 
 /* False at the end. */
@@ -51,7 +62,8 @@ static bool make_chunk(ReadAhead *ahead)
     ahead->chunks[ahead->made % CHUNKS] = (Chunk){.size = size,
                                                   .inner_pulled = puller->inner ? puller->inner->pulled : 0,
                                                   .cut_short = puller->cut_short,
-                                                  .error = ahead->error};
+                                                  .error = ahead->error,
+                                                  .lines = hash_lines(ahead, size)};
     ahead->error = (Error){0};
     return size > 0;
 }
@@ -96,15 +108,20 @@ static void attach_inner(ReadAhead *ahead)
 
 ReadAhead *read_ahead_start(Stream *stream, Executor *executor)
 {
-    /* Like a thread's stack, these 2.5 MiB are not counted: --max-memory refuses the same with threads as without. */
+    /* Like a thread's stack, these 3.5 MiB are not counted: --max-memory refuses the same with threads as without. */
     size_t stride = STREAM_HEADROOM + stream->chunk_size + STREAM_PADDING;
     ReadAhead *ahead = malloc(sizeof *ahead + CHUNKS * stride);
-    if (!ahead)
+    HashedText *lines = malloc(sizeof *lines * CHUNKS * MOST_HASHED_LINES);
+    if (!ahead || !lines) {
+        free(ahead);
+        free(lines);
         return NULL;
+    }
     *ahead = (ReadAhead){.stream = stream,
                          .puller = *stream,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER,
+                         .lines = lines,
                          .stride = stride};
     ahead->puller.data = ahead->puller.buffer = NULL;
     ahead->puller.error = &ahead->error;
@@ -131,6 +148,7 @@ char *read_ahead_next(ReadAhead *ahead, size_t *size)
         (chunk->error.is_limit ? error_set_limit : error_set)(stream->error, "%s", error_text(&chunk->error));
     error_release(&chunk->error);
     stream->cut_short |= chunk->cut_short;
+    stream->lent_lines = chunk->lines;
     ahead->stand_in.pulled = chunk->inner_pulled;
     *size = chunk->size;
     return bytes_of(ahead, number);
@@ -148,5 +166,6 @@ void read_ahead_stop(ReadAhead *ahead)
         error_release(&ahead->chunks[i].error);
     pthread_cond_destroy(&ahead->changed);
     pthread_mutex_destroy(&ahead->lock);
+    free(ahead->lines);
     free(ahead);
 }

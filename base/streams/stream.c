@@ -108,6 +108,7 @@ static void move_unconsumed(Stream *stream, char *to)
 static size_t fetch_chunk(Stream *stream)
 {
     size_t size = 0, unconsumed = stream->end - stream->start;
+    stream->lent_lines = (HashedLines){0};
     char *lent = stream->lender ? stream->lender->lend(stream->lender, stream, &size) : NULL;
     bool stays_in_place = lent && unconsumed <= STREAM_HEADROOM;
     move_unconsumed(stream, stays_in_place ? lent - unconsumed : stream->buffer);
@@ -160,4 +161,14 @@ bool stream_line(Stream *stream, Slice *line)
     while (line->size && line->data[line->size - 1] == '\r')
         line->size--;
     return true;
+}
+
+HashedLines stream_hashed_lines(Stream *stream, HashedText *room, size_t capacity)
+{
+    Slice buffered = stream_peek(stream, 0);
+    bool are_lent = stream->lent_lines.count > 0 && stream->lent_lines.bytes.data == buffered.data;
+    HashedLines lines = are_lent ? stream->lent_lines : hashed_lines_find(buffered, room, capacity);
+    stream_consume(stream, lines.bytes.size);
+    stream->line_number += lines.count;
+    return lines;
 }

@@ -13,6 +13,7 @@
 #include "base/executor.h"
 #include "base/limits.h"
 #include "base/slice.h"
+#include "base/streams/hashed_lines.h"
 
 typedef struct Stream Stream;
 
@@ -29,7 +30,7 @@ enum {
 typedef struct ChunkLender ChunkLender;
 struct ChunkLender {
     /* What the next pull would give, with STREAM_HEADROOM before it and STREAM_PADDING after. It lasts until the next
-     * call but one. NULL if the stream is to pull for itself this time. */
+     * call but one. NULL if the stream is to pull for itself this time. It may also set the stream's `lent_lines`. */
     char *(*lend)(ChunkLender *lender, Stream *stream, size_t *size);
     void (*stop)(ChunkLender *lender);
 };
@@ -51,8 +52,10 @@ struct Stream {
     void (*release_state)(void *state);    /* may be NULL */
     Stream *inner;                         /* what a decoder reads; borrowed */
     uint64_t expanded[LIMIT_WRAPPERS + 1]; /* bytes that decoders have made from this stream, by their depth */
-    ChunkLender *lender; /* may be NULL; borrowed. It serves a file, or in its place that file's first decoder */
-    Executor *executor;  /* for a reader's own jobs; may be NULL; borrowed */
+    ChunkLender *lender;     /* may be NULL; borrowed. It serves a file, or in its place that file's first decoder */
+    bool wants_hashed_lines; /* a reader sets this, so that a lender which starts afterwards prepares them */
+    HashedLines lent_lines;  /* from the second line of the chunk that was last lent */
+    Executor *executor;      /* for a reader's own jobs; may be NULL; borrowed */
     Limits limits;
     Error *error; /* borrowed */
 };
@@ -80,6 +83,8 @@ static inline uint64_t stream_offset(const Stream *stream)
 
 /* The next line, without its LF or CRLF. False at the end. */
 bool stream_line(Stream *stream, Slice *line);
+/* Consumes some of the whole lines that are already buffered; none, if there are none. They may be put in `room`. */
+HashedLines stream_hashed_lines(Stream *stream, HashedText *room, size_t capacity);
 
 /* False once anything has failed, or memory is past its limit. Every pull checks; a reader calls this itself in any
  * loop that builds without reading. */

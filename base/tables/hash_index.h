@@ -32,6 +32,11 @@ typedef struct {
 /* The same on every platform and in every release: finding ids are made from it. */
 uint64_t hash_bytes(Slice bytes);
 
+typedef struct {
+    Slice text;
+    uint64_t hash;
+} HashedText;
+
 static inline uint32_t hash_integer(uint64_t value)
 {
     value = (value ^ value >> 32) * 0x9e3779b97f4a7c15U;

@@ -19,20 +19,20 @@ typedef struct {
 /* A lookup mostly waits for memory. Making this many keys before using any lets those waits overlap. */
 enum { TEXT_CACHE_BATCH = 32 };
 
-typedef struct {
-    Slice text;
-    uint64_t hash;
-} TextKey;
-
-static inline TextKey text_cache_key(const TextCache *cache, Slice text)
+static inline void text_cache_prefetch(const TextCache *cache, HashedText key)
 {
-    TextKey key = {text, hash_bytes(text)};
     hash_index_prefetch(&cache->index, (uint32_t)key.hash);
+}
+
+static inline HashedText text_cache_key(const TextCache *cache, Slice text)
+{
+    HashedText key = {text, hash_bytes(text)};
+    text_cache_prefetch(cache, key);
     return key;
 }
 
 /* The text's number, or NONE. */
-static inline StringId text_cache_find(const TextCache *cache, TextKey key)
+static inline StringId text_cache_find(const TextCache *cache, HashedText key)
 {
     if (!cache->high_hashes.items)
         return NONE;
@@ -48,7 +48,7 @@ static inline StringId text_cache_find_text(const TextCache *cache, Slice text)
     return text_cache_find(cache, text_cache_key(cache, text));
 }
 
-static inline StringId text_cache_add(TextCache *cache, TextKey key)
+static inline StringId text_cache_add(TextCache *cache, HashedText key)
 {
     StringId id = text_cache_find(cache, key);
     if (id == NONE) {

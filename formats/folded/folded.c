@@ -228,7 +228,7 @@ static void add_stack(Folded *folded, Slice frames, double weight)
         folded->two_column_stacks += has_second_weight(frames);
     TextCache *texts = &folded->tree.texts;
     for (Slice rest = skip_shared_frames(folded, frames); rest.size > 0;) {
-        TextKey keys[TEXT_CACHE_BATCH];
+        HashedText keys[TEXT_CACHE_BATCH];
         size_t count = 0;
         while (rest.size > 0 && count < TEXT_CACHE_BATCH) {
             keys[count++] = text_cache_key(texts, take_frame(&rest));

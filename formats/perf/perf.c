@@ -278,7 +278,7 @@ static void start_sample(Perf *perf, const PerfHeader *header)
     pending->metric = find_metric(perf, header);
     pending->track = find_track(perf, header);
     if (perf_parse_trailer(header->trailer, &frame))
-        pending->trailing_site = perf_frames_add(&perf->frames, header->trailer);
+        pending->trailing_site = perf_frames_add(&perf->frames, text_cache_key(&perf->frames.lines, header->trailer));
 }
 
 static bool parse_own_header(const Perf *perf, Slice line, PerfHeader *header)
@@ -288,7 +288,7 @@ static bool parse_own_header(const Perf *perf, Slice line, PerfHeader *header)
            (header->event.size > 0) == layout->has_event && (header->tid.size > 0) == layout->has_tid;
 }
 
-static void add_site(Perf *perf, uint32_t site)
+static inline void add_site(Perf *perf, uint32_t site)
 {
     if (!perf->layout.has_header && (!perf->pending.is_open || perf->pending.is_closed_by_blank))
         start_sample(perf, &(PerfHeader){0});
@@ -305,15 +305,11 @@ static uint32_t last_site(const Perf *perf)
     return !perf->pending.is_open ? NONE : perf->chain.count ? VECTOR_LAST(&perf->chain) : perf->pending.trailing_site;
 }
 
-static void read_line(Perf *perf, TextKey key)
+static void read_new_line(Perf *perf, HashedText key)
 {
     Slice line = key.text;
     PerfHeader header;
-    PerfFrame frame;
-    uint32_t site = text_cache_find(&perf->frames.lines, key);
-    if (site != NONE)
-        add_site(perf, site);
-    else if (reader_is_filler(line))
+    if (reader_is_filler(line))
         perf->pending.is_closed_by_blank = true;
     else if (line.data[0] == '#')
         return;
@@ -321,29 +317,34 @@ static void read_line(Perf *perf, TextKey key)
         start_sample(perf, &header);
     else if (perf_is_source_line(line) && last_site(perf) != NONE)
         perf_frames_locate(&perf->frames, last_site(perf), line);
-    else if (perf->layout.has_chains && perf_parse_frame(line, &frame))
-        add_site(perf, perf_frames_add(&perf->frames, line));
+    else if (perf->layout.has_chains && perf_is_frame(line))
+        add_site(perf, perf_frames_add(&perf->frames, key));
     else
         perf->skipped++;
+}
+
+static inline void read_line(Perf *perf, HashedText key)
+{
+    uint32_t site = text_cache_find(&perf->frames.lines, key);
+    if (site != NONE)
+        add_site(perf, site);
+    else
+        read_new_line(perf, key);
 }
 
 /* Reads the whole lines that the stream holds already. */
 static void read_buffered_lines(Perf *perf)
 {
-    Slice buffered = stream_peek(perf->stream, 0);
-    Slice lines = slice_head(buffered, slice_find_last_byte(buffered, '\n') + 1); /* NOT_FOUND wraps to 0 */
-    stream_consume(perf->stream, lines.size);
-    while (lines.size > 0 && !error_is_set(perf->stream->error)) {
-        TextKey keys[TEXT_CACHE_BATCH];
-        size_t count = 0;
-        while (lines.size > 0 && count < TEXT_CACHE_BATCH) {
-            Slice line = slice_take_until(&lines, '\n');
-            while (slice_ends(line, "\r"))
-                line.size--;
-            keys[count++] = text_cache_key(&perf->frames.lines, line);
+    HashedText room[TEXT_CACHE_BATCH];
+    for (HashedLines lines; !error_is_set(perf->stream->error) &&
+                            (lines = stream_hashed_lines(perf->stream, room, COUNT_OF(room))).count > 0;) {
+        for (size_t start = 0; start < lines.count; start += TEXT_CACHE_BATCH) {
+            size_t end = start + TEXT_CACHE_BATCH < lines.count ? start + TEXT_CACHE_BATCH : lines.count;
+            for (size_t i = start; i < end; i++)
+                text_cache_prefetch(&perf->frames.lines, lines.items[i]);
+            for (size_t i = start; i < end; i++)
+                read_line(perf, lines.items[i]);
         }
-        for (size_t i = 0; i < count; i++)
-            read_line(perf, keys[i]);
     }
 }
 
@@ -412,6 +413,7 @@ static void read_perf(Stream *stream, Profile *profile)
 {
     Perf perf = {.stream = stream, .profile = profile, .frames.profile = profile, .first_ns = INT64_MAX};
     perf.stacks = (TrieQueue){&profile->stacks, stream->executor, sizeof(Queued), add_sample, .context = &perf};
+    stream->wants_hashed_lines = true;
     find_layout(slice_head(stream_peek(stream, SNIFF_BYTES), SNIFF_BYTES), &perf.layout);
     bool is_cut = false;
     for (Slice line; !error_is_set(stream->error) && stream_line(stream, &line);) {

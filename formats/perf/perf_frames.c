@@ -7,11 +7,11 @@
 /* The default of kernel.perf_event_max_stack. */
 enum { LONGEST_CHAIN = 127 };
 
-uint32_t perf_frames_add(PerfFrames *frames, Slice line)
+uint32_t perf_frames_add(PerfFrames *frames, HashedText line)
 {
-    uint32_t site = text_cache_add(&frames->lines, text_cache_key(&frames->lines, line));
+    uint32_t site = text_cache_add(&frames->lines, line);
     if (site == frames->sites.count)
-        VECTOR_PUSH(&frames->sites, (PerfSite){NONE, NONE, NONE, .inlined = slice_ends(line, " (inlined)")});
+        VECTOR_PUSH(&frames->sites, (PerfSite){NONE, NONE, NONE, .inlined = slice_ends(line.text, " (inlined)")});
     return site;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 } PerfFrames;
 
 /* For a line that perf_parse_frame or perf_parse_trailer accepts. */
-uint32_t perf_frames_add(PerfFrames *frames, Slice line);
+uint32_t perf_frames_add(PerfFrames *frames, HashedText line);
 /* For a line that perf_is_source_line accepts. */
 void perf_frames_locate(PerfFrames *frames, uint32_t site, Slice stream_line);
 

@@ -195,6 +195,13 @@ bool perf_parse_frame(Slice line, PerfFrame *frame)
                                         (frame->dso.size > 0 && line.data[0] == ' '));
 }
 
+bool perf_is_frame(Slice line)
+{
+    PerfFrame frame;
+    return slice_starts(line, "\t") ? slice_to_hex(slice_take_word(&line), &frame.address)
+                                    : perf_parse_frame(line, &frame);
+}
+
 bool perf_parse_trailer(Slice trailer, PerfFrame *frame)
 {
     enum { SHORTEST_BARE_ADDRESS = 3 };

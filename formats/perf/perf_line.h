@@ -21,6 +21,8 @@ typedef struct {
 bool perf_parse_header(Slice line, PerfHeader *header);
 /* A line of a call chain. */
 bool perf_parse_frame(Slice line, PerfFrame *frame);
+/* The same answer, sooner. */
+bool perf_is_frame(Slice line);
 /* The one frame that ends a header when there is no call chain. */
 bool perf_parse_trailer(Slice trailer, PerfFrame *frame);
 /* What -F +srcline puts under a frame: `  file.c:12`, `  ??:0` or `  libc.so[27b25]`, then perhaps ` (inlined)`. */

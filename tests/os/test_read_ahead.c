@@ -160,9 +160,56 @@ TEST(a_parser_that_stops_early_sees_no_later_damage_and_leaves_nothing)
     buffer_release(&packed);
 }
 
+/* Returns how many lines came ready from the other thread. */
+static size_t assert_hashed_lines_are(const char *path, size_t cores_count, Slice expected)
+{
+    Cores cores;
+    cores_init(&cores, cores_count);
+    Error error = {0};
+    int descriptor = open(path, O_RDONLY);
+    Stream file;
+    file_stream_init(&file, descriptor, NULL, DEFAULT_LIMITS, &error);
+    file_stream_allow_read_ahead(&file, &cores.executor);
+    file.wants_hashed_lines = true;
+    size_t lent = 0;
+    HashedText room[7];
+    for (Slice line; stream_line(&file, &line);) {
+        assert_true(slice_equal(line, slice_trim_end(slice_take_until(&expected, '\n'))));
+        for (HashedLines lines; (lines = stream_hashed_lines(&file, room, COUNT_OF(room))).count > 0;) {
+            lent += lines.items == room ? 0 : lines.count;
+            for (size_t i = 0; i < lines.count; i++) {
+                Slice wanted = slice_trim_end(slice_take_until(&expected, '\n'));
+                assert_true(slice_equal(lines.items[i].text, wanted) && lines.items[i].hash == hash_bytes(wanted));
+            }
+        }
+    }
+    assert_int_equal(expected.size, 0);
+    stream_release(&file);
+    close(descriptor);
+    return lent;
+}
+
+TEST(hashed_lines_are_the_lines_whether_or_not_they_were_lent)
+{
+    Buffer text = make_text();
+    /* More than a chunk has room for, and then one with no end. */
+    for (int i = 0; i < 100000; i++)
+        buffer_printf(&text, i % 3 ? "%d\r\n" : "%d\n\n", i);
+    buffer_add_text(&text, "last");
+    char path[] = "/tmp/flamelint-test-XXXXXX";
+    int descriptor = mkstemp(path);
+    assert_int_equal(write(descriptor, text.data, text.size), text.size);
+    close(descriptor);
+    assert_int_equal(assert_hashed_lines_are(path, 1, buffer_slice(&text)), 0);
+    assert_true(assert_hashed_lines_are(path, 2, buffer_slice(&text)) > 0);
+    unlink(path);
+    buffer_release(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hashed_lines_are_the_lines_whether_or_not_they_were_lent),
         cmocka_unit_test(a_large_file_is_read_ahead_and_a_small_one_is_not),
         cmocka_unit_test(gzip_is_inflated_ahead_up_to_the_same_end_cut_or_damage),
         cmocka_unit_test(a_parser_that_stops_early_sees_no_later_damage_and_leaves_nothing)};
