@@ -218,6 +218,32 @@ static Slice unescape(Slice rest, Buffer *into)
     }
 }
 
+/* Takes a short string in one pass, if it is wholly buffered and escapes only quotes and slashes, as SQL and paths do.
+ */
+static bool quick_string(Scanner *scanner, Slice *text)
+{
+    const char *at = cursor(scanner) + 1;
+    for (size_t size = 0; size + sizeof(Word) <= sizeof scanner->short_text;) {
+        Word word = word_at(at);
+        size_t plain = word_first_marked(word_mark(word, '"') | word_mark(word, '\\') | word_mark(word, '\0'));
+        memcpy(scanner->short_text + size, at, sizeof word);
+        at += plain;
+        size += plain;
+        if (plain == sizeof word)
+            continue;
+        if (*at == '"') {
+            *text = (Slice){scanner->short_text, size};
+            stream_consume(scanner->stream, (size_t)(at + 1 - cursor(scanner)));
+            return true;
+        }
+        if (*at != '\\' || (at[1] != '"' && at[1] != '\\' && at[1] != '/'))
+            break;
+        scanner->short_text[size++] = at[1];
+        at += 2;
+    }
+    return false;
+}
+
 Slice scanner_string(Scanner *scanner)
 {
     if (peek(scanner) != '"') {
@@ -225,11 +251,14 @@ Slice scanner_string(Scanner *scanner)
             fail_on_atom(scanner, peek_atom(scanner), "a string");
         return (Slice){"", 0};
     }
+    Slice text;
+    if (quick_string(scanner, &text))
+        return text;
     bool has_escapes = false;
     size_t size = find_string_end(scanner, 0, &has_escapes);
     if (size == 0)
         return (Slice){"", 0};
-    Slice text = {cursor(scanner) + 1, size - 2};
+    text = (Slice){cursor(scanner) + 1, size - 2};
     stream_consume(scanner->stream, size);
     return has_escapes ? unescape(text, &scanner->text) : text;
 }

@@ -18,9 +18,10 @@
 typedef struct {
     Stream *stream;
     Buffer key, text;
-    char short_key[32]; /* most keys are kept here instead */
-    bool just_opened;   /* no comma is due */
-    bool opened_null;   /* the container just asked for was null */
+    char short_key[32];   /* most keys are kept here instead */
+    char short_text[512]; /* and most strings here */
+    bool just_opened;     /* no comma is due */
+    bool opened_null;     /* the container just asked for was null */
     bool failed;
 } Scanner;
 

@@ -50,6 +50,28 @@ TEST(strings_are_unescaped_and_may_hold_bad_utf8)
          check_strings, NULL);
 }
 
+TEST(an_escape_is_read_at_any_place_in_a_string_of_any_length)
+{
+    Buffer json = {0}, expected = {0};
+    for (int size = 0; size < 600; size++) {
+        buffer_truncate(&json, 0);
+        buffer_truncate(&expected, 0);
+        buffer_printf(&json, "\"%*s\\\"\\/\\\\\" \"next\"", size, "");
+        buffer_printf(&expected, "%*s\"/\\", size, "");
+        Error error = {0};
+        Stream stream;
+        stream_init_bytes(&stream, buffer_slice(&json), DEFAULT_LIMITS, &error);
+        Scanner scanner;
+        scanner_init(&scanner, &stream);
+        assert_slice_is(scanner_string(&scanner), buffer_text(&expected));
+        assert_slice_is(scanner_string(&scanner), "next");
+        scanner_release(&scanner);
+        stream_release(&stream);
+    }
+    buffer_release(&json);
+    buffer_release(&expected);
+}
+
 static void check_numbers(Scanner *scanner)
 {
     const double expected[] = {0, 12.5, -0.25, 1e-3, 1798179194918.0247, 2216524.051595, 7, -INFINITY};
@@ -196,6 +218,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strings_are_unescaped_and_may_hold_bad_utf8),
+        cmocka_unit_test(an_escape_is_read_at_any_place_in_a_string_of_any_length),
         cmocka_unit_test(numbers_are_exact),
         cmocka_unit_test(positions_count_from_one),
         cmocka_unit_test(a_key_outlasts_its_value),
