@@ -203,11 +203,22 @@ bool profile_extend_timeline(Profile *profile, size_t size)
     return !profile->timeline_dropped;
 }
 
+static bool fits_timeline(const Profile *profile, size_t count)
+{
+    return count > 0 && count <= TIMELINE_LIMIT && profile->timeline_size + count <= TIMELINE_LIMIT;
+}
+
 void profile_expect_spans(Profile *profile, MetricId metric, size_t count)
 {
     Metric *into = &profile->metrics.items[metric];
-    if (count > 0 && count <= TIMELINE_LIMIT && profile->timeline_size + count <= TIMELINE_LIMIT)
+    if (fits_timeline(profile, count))
         VECTOR_RESERVE(&into->spans, into->spans.count + count);
+}
+
+void profile_expect_markers(Profile *profile, size_t count)
+{
+    if (fits_timeline(profile, count))
+        VECTOR_RESERVE(&profile->markers, profile->markers.count + count);
 }
 
 void profile_add_to_sample(Profile *profile, MetricId metric, SampleId id, double value, double count, TrackId track,

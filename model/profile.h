@@ -263,6 +263,7 @@ void profile_add_calls(Profile *profile, CallCount calls);
 TrackId profile_add_track(Profile *profile, ThreadId thread);
 /* Makes room at once for so many more, which saves copying them as they grow. */
 void profile_expect_spans(Profile *profile, MetricId metric, size_t count);
+void profile_expect_markers(Profile *profile, size_t count);
 /* Adds the sample, whose thread is the track's, and a span for it. */
 void profile_add_timed_sample(Profile *profile, MetricId metric, Sample sample, TrackId track, int64_t start_ns,
                               int64_t end_ns);

@@ -1,6 +1,7 @@
 /* The Firefox Profiler's processed JSON, from Firefox or samply, and from Vernier, which uses the same tables.
  *
  *     {"meta":{"product":"Ruby/Vernier","preprocessedProfileVersion":48},"threads":[{"samples":{"stack":[... */
+#include "formats/firefox/firefox_file.h"
 #include "formats/firefox/firefox_rows.h"
 #include "formats/firefox/vernier_wall.h"
 #include "model/finish.h"
@@ -125,10 +126,8 @@ static void add_firefox_samples(const FirefoxFile *file, Stream *stream, Profile
 
 static void add_file(FirefoxFile *file, Stream *stream, Profile *profile)
 {
-    firefox_add_stacks(file, &file->shared, profile);
     size_t lost = 0, samples = 0;
     for (size_t i = 0; i < file->threads.count && stream_ok(stream); i++) {
-        firefox_add_stacks(file, &file->threads.items[i], profile);
         add_track(file, i, profile);
         lost += firefox_damaged_samples(file, &file->threads.items[i]);
         samples += file->threads.items[i].ids[COLUMN_SAMPLE_STACK].count;

@@ -3,55 +3,57 @@
 #include <math.h>
 
 #include "base/streams/scanner_memo.h"
+#include "formats/firefox/firefox_intake.h"
 
 typedef struct {
     const char *table, *key;
-    FirefoxColumn first;  /* of its table, whose length it must have */
-    FirefoxColumn target; /* what its values index; COLUMN_COUNT for nothing */
+    FirefoxColumn first; /* of its table, whose length it must have */
+    bool is_string;      /* its values index the strings */
 } ColumnLayout;
 
 static const ColumnLayout LAYOUTS[COLUMN_COUNT] = {
-    [COLUMN_STRINGS] = {"stringArray", "", COLUMN_STRINGS, COLUMN_COUNT},
-    [COLUMN_SOURCE_FILE] = {"sources", "filename", COLUMN_SOURCE_FILE, COLUMN_STRINGS},
-    [COLUMN_RESOURCE_NAME] = {"resourceTable", "name", COLUMN_RESOURCE_NAME, COLUMN_STRINGS},
-    [COLUMN_RESOURCE_TYPE] = {"resourceTable", "type", COLUMN_RESOURCE_NAME, COLUMN_COUNT},
-    [COLUMN_FUNC_NAME] = {"funcTable", "name", COLUMN_FUNC_NAME, COLUMN_STRINGS},
-    [COLUMN_FUNC_FILE] = {"funcTable", "fileName", COLUMN_FUNC_NAME, COLUMN_STRINGS},
-    /* These two hold filler where the function's flags say that it has none. */
-    [COLUMN_FUNC_SOURCE] = {"funcTable", "source", COLUMN_FUNC_NAME, COLUMN_COUNT},
-    [COLUMN_FUNC_RESOURCE] = {"funcTable", "resource", COLUMN_FUNC_NAME, COLUMN_COUNT},
-    [COLUMN_FUNC_LINE] = {"funcTable", "lineNumber", COLUMN_FUNC_NAME, COLUMN_COUNT},
-    [COLUMN_FUNC_COLUMN] = {"funcTable", "columnNumber", COLUMN_FUNC_NAME, COLUMN_COUNT},
-    [COLUMN_FUNC_FLAGS] = {"funcTable", "flags", COLUMN_FUNC_NAME, COLUMN_COUNT},
-    [COLUMN_FRAME_FUNC] = {"frameTable", "func", COLUMN_FRAME_FUNC, COLUMN_FUNC_NAME},
-    [COLUMN_FRAME_LINE] = {"frameTable", "line", COLUMN_FRAME_FUNC, COLUMN_COUNT},
-    [COLUMN_FRAME_CATEGORY] = {"frameTable", "category", COLUMN_FRAME_FUNC, COLUMN_COUNT},
-    [COLUMN_FRAME_INLINE_DEPTH] = {"frameTable", "inlineDepth", COLUMN_FRAME_FUNC, COLUMN_COUNT},
-    [COLUMN_FRAME_FLAGS] = {"frameTable", "flags", COLUMN_FRAME_FUNC, COLUMN_COUNT},
-    [COLUMN_STACK_FRAME] = {"stackTable", "frame", COLUMN_STACK_FRAME, COLUMN_FRAME_FUNC},
-    [COLUMN_STACK_PREFIX] = {"stackTable", "prefix", COLUMN_STACK_FRAME, COLUMN_STACK_FRAME},
-    [COLUMN_STACK_PREFIX_OFFSET] = {"stackTable", "prefixOffset", COLUMN_STACK_FRAME, COLUMN_STACK_FRAME},
-    [COLUMN_STACK_CATEGORY] = {"stackTable", "category", COLUMN_STACK_FRAME, COLUMN_COUNT},
-    [COLUMN_SAMPLE_STACK] = {"samples", "stack", COLUMN_SAMPLE_STACK, COLUMN_STACK_FRAME},
-    [COLUMN_ALLOCATION_STACK] = {"jsAllocations", "stack", COLUMN_ALLOCATION_STACK, COLUMN_STACK_FRAME},
-    [COLUMN_MARKER_NAME] = {"markers", "name", COLUMN_MARKER_NAME, COLUMN_STRINGS},
-    [COLUMN_MARKER_PHASE] = {"markers", "phase", COLUMN_MARKER_NAME, COLUMN_COUNT},
-    [COLUMN_MARKER_PAYLOAD] = {"markers", "data", COLUMN_MARKER_NAME, COLUMN_COUNT},
-    [COLUMN_PAYLOAD_STACK] = {"markers", "data", COLUMN_PAYLOAD_STACK, COLUMN_STACK_FRAME},
-    [COLUMN_PAYLOAD_FIELDS_END] = {"markers", "data", COLUMN_PAYLOAD_STACK, COLUMN_COUNT},
-    [COLUMN_SAMPLE_TIME] = {"samples", "time", COLUMN_SAMPLE_STACK, COLUMN_COUNT},
-    [COLUMN_SAMPLE_WEIGHT] = {"samples", "weight", COLUMN_SAMPLE_STACK, COLUMN_COUNT},
-    [COLUMN_SAMPLE_CPU] = {"samples", "threadCPUDelta", COLUMN_SAMPLE_STACK, COLUMN_COUNT},
-    [COLUMN_ALLOCATION_WEIGHT] = {"jsAllocations", "weight", COLUMN_ALLOCATION_STACK, COLUMN_COUNT},
-    [COLUMN_MARKER_START] = {"markers", "startTime", COLUMN_MARKER_NAME, COLUMN_COUNT},
-    [COLUMN_MARKER_END] = {"markers", "endTime", COLUMN_MARKER_NAME, COLUMN_COUNT},
+    [COLUMN_STRINGS] = {"stringArray", "", COLUMN_STRINGS, false},
+    [COLUMN_SOURCE_FILE] = {"sources", "filename", COLUMN_SOURCE_FILE, true},
+    [COLUMN_RESOURCE_NAME] = {"resourceTable", "name", COLUMN_RESOURCE_NAME, true},
+    [COLUMN_RESOURCE_TYPE] = {"resourceTable", "type", COLUMN_RESOURCE_NAME, false},
+    [COLUMN_FUNC_NAME] = {"funcTable", "name", COLUMN_FUNC_NAME, true},
+    [COLUMN_FUNC_FILE] = {"funcTable", "fileName", COLUMN_FUNC_NAME, true},
+    [COLUMN_FUNC_SOURCE] = {"funcTable", "source", COLUMN_FUNC_NAME, false},
+    [COLUMN_FUNC_RESOURCE] = {"funcTable", "resource", COLUMN_FUNC_NAME, false},
+    [COLUMN_FUNC_LINE] = {"funcTable", "lineNumber", COLUMN_FUNC_NAME, false},
+    [COLUMN_FUNC_COLUMN] = {"funcTable", "columnNumber", COLUMN_FUNC_NAME, false},
+    [COLUMN_FUNC_FLAGS] = {"funcTable", "flags", COLUMN_FUNC_NAME, false},
+    [COLUMN_FRAME_FUNC] = {"frameTable", "func", COLUMN_FRAME_FUNC, false},
+    [COLUMN_FRAME_LINE] = {"frameTable", "line", COLUMN_FRAME_FUNC, false},
+    [COLUMN_FRAME_CATEGORY] = {"frameTable", "category", COLUMN_FRAME_FUNC, false},
+    [COLUMN_FRAME_INLINE_DEPTH] = {"frameTable", "inlineDepth", COLUMN_FRAME_FUNC, false},
+    [COLUMN_FRAME_FLAGS] = {"frameTable", "flags", COLUMN_FRAME_FUNC, false},
+    [COLUMN_STACK_FRAME] = {"stackTable", "frame", COLUMN_STACK_FRAME, false},
+    [COLUMN_STACK_PREFIX] = {"stackTable", "prefix", COLUMN_STACK_FRAME, false},
+    [COLUMN_STACK_PREFIX_OFFSET] = {"stackTable", "prefixOffset", COLUMN_STACK_FRAME, false},
+    [COLUMN_STACK_CATEGORY] = {"stackTable", "category", COLUMN_STACK_FRAME, false},
+    [COLUMN_SAMPLE_STACK] = {"samples", "stack", COLUMN_SAMPLE_STACK, false},
+    [COLUMN_ALLOCATION_STACK] = {"jsAllocations", "stack", COLUMN_ALLOCATION_STACK, false},
+    [COLUMN_MARKER_NAME] = {"markers", "name", COLUMN_MARKER_NAME, true},
+    [COLUMN_MARKER_PHASE] = {"markers", "phase", COLUMN_MARKER_NAME, false},
+    [COLUMN_MARKER_PAYLOAD] = {"markers", "data", COLUMN_MARKER_NAME, false},
+    [COLUMN_PAYLOAD_STACK] = {"markers", "data", COLUMN_PAYLOAD_STACK, false},
+    [COLUMN_PAYLOAD_FIELDS_END] = {"markers", "data", COLUMN_PAYLOAD_STACK, false},
+    [COLUMN_SAMPLE_TIME] = {"samples", "time", COLUMN_SAMPLE_STACK, false},
+    [COLUMN_SAMPLE_WEIGHT] = {"samples", "weight", COLUMN_SAMPLE_STACK, false},
+    [COLUMN_SAMPLE_CPU] = {"samples", "threadCPUDelta", COLUMN_SAMPLE_STACK, false},
+    [COLUMN_ALLOCATION_WEIGHT] = {"jsAllocations", "weight", COLUMN_ALLOCATION_STACK, false},
+    [COLUMN_MARKER_START] = {"markers", "startTime", COLUMN_MARKER_NAME, false},
+    [COLUMN_MARKER_END] = {"markers", "endTime", COLUMN_MARKER_NAME, false},
 };
 
 typedef struct {
     Scanner scanner;
-    Profile *profile;
     IntegerVector integers;
+    NumberVector numbers;
     Buffer text;
+    bool has_meta, has_shared;
+    FirefoxIntake intake;
 } Parser;
 
 static uint32_t narrow(int64_t value)
@@ -59,9 +61,9 @@ static uint32_t narrow(int64_t value)
     return value == -1 ? NONE : value < 0 || value >= NONE ? NONE - 1 : (uint32_t)value;
 }
 
-static StringId read_string(Parser *parser)
+static uint32_t read_string(Parser *parser)
 {
-    return profile_add_string(parser->profile, scanner_string(&parser->scanner));
+    return firefox_intake_text(&parser->intake, scanner_string(&parser->scanner));
 }
 
 static void read_ids(Parser *parser, IdVector *ids)
@@ -74,8 +76,19 @@ static void read_ids(Parser *parser, IdVector *ids)
         ids->items[i] = narrow(parser->integers.items[i]);
 }
 
+/* A column is copied out of the parser's, so that it has no room to spare. */
+static void read_numbers(Parser *parser, NumberVector *numbers, double if_null)
+{
+    parser->numbers.count = 0;
+    scanner_numbers(&parser->scanner, &parser->numbers, if_null);
+    VECTOR_RESERVE(numbers, parser->numbers.count);
+    numbers->count = parser->numbers.count;
+    for (size_t i = 0; i < numbers->count; i++)
+        numbers->items[i] = parser->numbers.items[i];
+}
+
 /* The next value's JSON text without blanks between its parts, so that pretty-printing changes nothing. */
-static StringId read_compact(Parser *parser)
+static uint32_t read_compact(Parser *parser)
 {
     Slice raw = scanner_raw(&parser->scanner);
     buffer_truncate(&parser->text, 0);
@@ -88,7 +101,7 @@ static StringId read_compact(Parser *parser)
         quoted ^= raw.data[i] == '"' && !escaped;
         escaped = raw.data[i] == '\\' && !escaped;
     }
-    return profile_add_string(parser->profile, slice_head(buffer_slice(&parser->text), size));
+    return firefox_intake_text(&parser->intake, slice_head(buffer_slice(&parser->text), size));
 }
 
 /* {"stack":12} */
@@ -117,7 +130,7 @@ static uint32_t read_payload(Parser *parser, FirefoxTables *tables)
         } else if (slice_is(key, "cause") && first == '{') {
             stack = read_cause(scanner);
         } else {
-            MarkerField field = {.key = profile_add_string(parser->profile, key)};
+            MarkerField field = {.key = firefox_intake_text(&parser->intake, key)};
             field.value = first == '"' ? read_string(parser) : read_compact(parser);
             VECTOR_PUSH(&tables->fields, field);
         }
@@ -140,10 +153,9 @@ static void read_payloads(Parser *parser, FirefoxTables *tables)
     scanner_memo_release(&memo);
 }
 
-static void read_time_deltas(Scanner *scanner, NumberVector *times)
+static void read_time_deltas(Parser *parser, NumberVector *times)
 {
-    times->count = 0;
-    scanner_numbers(scanner, times, 0);
+    read_numbers(parser, times, 0);
     for (size_t i = 1; i < times->count; i++)
         times->items[i] += times->items[i - 1];
 }
@@ -167,9 +179,9 @@ static void read_table(Parser *parser, FirefoxTables *tables, FirefoxColumn firs
         else if (column < FIRST_NUMBER_COLUMN)
             read_ids(parser, &tables->ids[column]);
         else if (column < COLUMN_COUNT)
-            scanner_numbers(scanner, &tables->numbers[column - FIRST_NUMBER_COLUMN], NAN);
+            read_numbers(parser, &tables->numbers[column - FIRST_NUMBER_COLUMN], NAN);
         else if (first == COLUMN_SAMPLE_STACK && slice_is(key, "timeDeltas"))
-            read_time_deltas(scanner, &tables->numbers[COLUMN_SAMPLE_TIME - FIRST_NUMBER_COLUMN]);
+            read_time_deltas(parser, &tables->numbers[COLUMN_SAMPLE_TIME - FIRST_NUMBER_COLUMN]);
         else if (first == COLUMN_SAMPLE_STACK && slice_is(key, "weightType"))
             tables->weight = weight_named(scanner_string(scanner));
         else
@@ -245,7 +257,7 @@ static size_t column_length(const FirefoxTables *tables, size_t column)
                                         : tables->numbers[column - FIRST_NUMBER_COLUMN].count;
 }
 
-static void check_tables(const FirefoxFile *file, const FirefoxTables *tables, Stream *stream)
+static void check_lengths(const FirefoxTables *tables, Stream *stream)
 {
     for (FirefoxColumn column = 0; column < COLUMN_COUNT; column++) {
         const ColumnLayout *layout = &LAYOUTS[column];
@@ -254,46 +266,73 @@ static void check_tables(const FirefoxFile *file, const FirefoxTables *tables, S
                       (column == COLUMN_STACK_PREFIX && tables->ids[COLUMN_STACK_PREFIX_OFFSET].count == 0);
         if ((length || needed) && length != column_length(tables, layout->first))
             reader_refuse_damaged(stream, "the columns of %s differ in length", layout->table);
-        /* Other rows that are not there cost only the samples that lead to them. */
-        if (layout->target != COLUMN_STRINGS && column != COLUMN_PAYLOAD_STACK)
-            continue;
-        size_t limit = firefox_holder(file, tables, layout->target)->ids[layout->target].count;
-        for (size_t row = 0; row < length; row++) {
-            if (firefox_id(tables, column, row) >= limit && firefox_id(tables, column, row) != NONE) {
-                reader_refuse_damaged(stream, "%s.%s refers to a row that is not there", layout->table, layout->key);
-                return;
-            }
+    }
+}
+
+static void check_column(const FirefoxTables *tables, FirefoxColumn column, size_t limit, Stream *stream)
+{
+    const IdVector *cells = &tables->ids[column];
+    for (size_t row = 0; row < cells->count; row++) {
+        if (cells->items[row] >= limit && cells->items[row] != NONE) {
+            reader_refuse_damaged(stream, "%s.%s refers to a row that is not there", LAYOUTS[column].table,
+                                  LAYOUTS[column].key);
+            return;
         }
     }
 }
 
+/* Other rows that are not there cost only the samples that lead to them. */
+static void check_references(const FirefoxFile *file, const FirefoxTables *tables, Stream *stream)
+{
+    for (FirefoxColumn column = 0; column < COLUMN_COUNT; column++)
+        if (LAYOUTS[column].is_string)
+            check_column(tables, column, firefox_strings(file, tables)->count, stream);
+    check_column(tables, COLUMN_PAYLOAD_STACK, firefox_stacks(file, tables)->count, stream);
+}
+
+static void read_threads(Parser *parser)
+{
+    for (scanner_array(&parser->scanner); scanner_item(&parser->scanner) && stream_ok(parser->scanner.stream);) {
+        FirefoxTables thread = {0};
+        read_tables(parser, &thread);
+        check_lengths(&thread, parser->scanner.stream);
+        bool needs_shared = thread.ids[COLUMN_STRINGS].count == 0 || thread.ids[COLUMN_FUNC_SOURCE].count > 0;
+        firefox_intake_thread(&parser->intake, &thread, parser->has_meta && (parser->has_shared || !needs_shared));
+    }
+    firefox_intake_wait(&parser->intake);
+}
+
 bool firefox_file_read(FirefoxFile *file, Stream *stream, Profile *profile)
 {
-    Parser parser = {.profile = profile};
+    Parser parser = {.intake = {.file = file, .profile = profile, .executor = stream->executor}};
     Scanner *scanner = &parser.scanner;
     scanner_init(scanner, stream);
+    /* Place 0, for a name that is left out. */
+    firefox_intake_text(&parser.intake, slice_of(""));
     Slice key;
     for (scanner_object(scanner); scanner_key(scanner, &key);) {
         if (slice_is(key, "meta")) {
             read_meta(scanner, file);
+            parser.has_meta = true;
         } else if (slice_is(key, "shared")) {
             read_tables(&parser, &file->shared);
+            check_lengths(&file->shared, stream);
+            parser.has_shared = true;
         } else if (slice_is(key, "threads")) {
-            for (scanner_array(scanner); scanner_item(scanner) && stream_ok(stream);) {
-                VECTOR_PUSH(&file->threads, (FirefoxTables){0});
-                read_tables(&parser, &VECTOR_LAST(&file->threads));
-            }
+            read_threads(&parser);
         } else {
             scanner_skip(scanner);
         }
     }
+    firefox_intake_finish(&parser.intake);
     scanner_release(scanner);
     VECTOR_RELEASE(&parser.integers);
+    VECTOR_RELEASE(&parser.numbers);
     buffer_release(&parser.text);
 
-    check_tables(file, &file->shared, stream);
+    check_references(file, &file->shared, stream);
     for (size_t i = 0; i < file->threads.count; i++)
-        check_tables(file, &file->threads.items[i], stream);
+        check_references(file, &file->threads.items[i], stream);
     return stream_ok(stream);
 }
 
@@ -314,11 +353,5 @@ void firefox_file_release(FirefoxFile *file)
     release_tables(&file->shared);
     VECTOR_RELEASE(&file->threads);
     VECTOR_RELEASE(&file->categories);
-}
-
-StringId firefox_string(const FirefoxFile *file, const FirefoxTables *tables, FirefoxColumn column, size_t row)
-{
-    const FirefoxTables *holder = firefox_holder(file, tables, COLUMN_STRINGS);
-    StringId id = firefox_id(holder, COLUMN_STRINGS, firefox_id(tables, column, row));
-    return id == NONE ? NO_STRING : id;
+    VECTOR_RELEASE(&file->strings);
 }

@@ -132,6 +132,7 @@ void firefox_add_stacks(const FirefoxFile *file, FirefoxTables *tables, Profile 
     IdVector frames = {0};
     add_frames(file, tables, profile, &frames);
     uint32_t *depths = memory_alloc(tables->ids[COLUMN_STACK_FRAME].count, sizeof *depths);
+    VECTOR_RESERVE(&tables->stacks, tables->ids[COLUMN_STACK_FRAME].count);
     bool names_states = false;
     for (uint32_t row = 0; row < tables->ids[COLUMN_STACK_FRAME].count; row++) {
         uint32_t prefix = prefix_of(tables, row), frame = firefox_id(tables, COLUMN_STACK_FRAME, row);
@@ -155,25 +156,27 @@ void firefox_add_stacks(const FirefoxFile *file, FirefoxTables *tables, Profile 
         find_misnumbered_states(tables);
     memory_free(depths);
     VECTOR_RELEASE(&frames);
+    for (FirefoxColumn column = COLUMN_FRAME_FUNC; column <= COLUMN_STACK_CATEGORY; column++)
+        VECTOR_RELEASE(&tables->ids[column]);
 }
 
 Sample firefox_sample(const FirefoxFile *file, const FirefoxTables *thread, FirefoxColumn column, size_t row)
 {
     uint32_t index = firefox_id(thread, column, row);
-    const FirefoxTables *holder = firefox_holder(file, thread, COLUMN_STACK_FRAME);
-    if (index >= holder->stacks.count)
+    const FirefoxStacks *stacks = firefox_stacks(file, thread);
+    if (index >= stacks->count)
         return (Sample){.stack = NONE};
-    FirefoxStack stack = holder->stacks.items[index];
+    FirefoxStack stack = stacks->items[index];
     return (Sample){.stack = stack.stack, .state = stack.state, .truncated = stack.truncated};
 }
 
 size_t firefox_damaged_samples(const FirefoxFile *file, const FirefoxTables *thread)
 {
-    const FirefoxTables *holder = firefox_holder(file, thread, COLUMN_STACK_FRAME);
+    const FirefoxStacks *stacks = firefox_stacks(file, thread);
     size_t damaged = 0;
     for (size_t row = 0; row < thread->ids[COLUMN_SAMPLE_STACK].count; row++) {
         uint32_t index = firefox_id(thread, COLUMN_SAMPLE_STACK, row);
-        damaged += index != NONE && (index >= holder->stacks.count || holder->stacks.items[index].is_damaged);
+        damaged += index != NONE && (index >= stacks->count || stacks->items[index].is_damaged);
     }
     return damaged;
 }
@@ -183,14 +186,20 @@ int64_t firefox_time_ns(const FirefoxTables *thread, FirefoxColumn column, size_
     return time_from_ns(firefox_number(thread, column, row, 0) * 1e6);
 }
 
-Marker firefox_marker(const FirefoxFile *file, const FirefoxTables *thread, size_t row)
+int64_t firefox_marker_end_ns(const FirefoxTables *thread, size_t row)
 {
     uint32_t phase = firefox_id(thread, COLUMN_MARKER_PHASE, row);
     bool has_end =
         phase != PHASE_INSTANT && phase != PHASE_START && !isnan(firefox_number(thread, COLUMN_MARKER_END, row, NAN));
+    return firefox_time_ns(thread, has_end ? COLUMN_MARKER_END : COLUMN_MARKER_START, row);
+}
+
+Marker firefox_marker(const FirefoxFile *file, const FirefoxTables *thread, size_t row)
+{
+    uint32_t phase = firefox_id(thread, COLUMN_MARKER_PHASE, row);
     return (Marker){
         .start_ns = firefox_time_ns(thread, phase == PHASE_END ? COLUMN_MARKER_END : COLUMN_MARKER_START, row),
-        .end_ns = firefox_time_ns(thread, has_end ? COLUMN_MARKER_END : COLUMN_MARKER_START, row),
+        .end_ns = firefox_marker_end_ns(thread, row),
         .track = thread->track,
         .name = firefox_string(file, thread, COLUMN_MARKER_NAME, row),
         .stack =

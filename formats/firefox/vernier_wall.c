@@ -22,8 +22,10 @@ typedef struct {
     Profile *profile;
     MetricId metric;
     double tick_ns;
-    int64_t end_ns; /* of the recording */
+    int64_t end_ns;            /* of the recording */
+    StringId running, stalled; /* markers' names; NONE if there is no such marker */
     VECTOR(GcEvent) events;
+    size_t last_found;
 } Timeline;
 
 static size_t sample_count(const FirefoxTables *thread)
@@ -61,11 +63,11 @@ static int64_t guess_end(const FirefoxTables *thread, double tick_ns)
     return time_from_ns((double)sample_time(thread, last) + sample_ticks(thread, last) * tick_ns);
 }
 
-static int64_t latest_time(const FirefoxFile *file, const FirefoxTables *thread)
+static int64_t latest_time(const FirefoxTables *thread)
 {
     int64_t latest_ns = sample_time(thread, sample_count(thread) - 1);
     for (size_t row = 0; row < thread->ids[COLUMN_MARKER_NAME].count; row++) {
-        int64_t end_ns = firefox_marker(file, thread, row).end_ns;
+        int64_t end_ns = firefox_marker_end_ns(thread, row);
         latest_ns = end_ns > latest_ns ? end_ns : latest_ns;
     }
     return latest_ns;
@@ -75,8 +77,10 @@ static int64_t latest_time(const FirefoxFile *file, const FirefoxTables *thread)
 static bool woke_after(const FirefoxFile *file, const FirefoxTables *thread, int64_t time_ns)
 {
     for (size_t row = 0; row < thread->ids[COLUMN_MARKER_NAME].count; row++) {
+        if (firefox_marker_end_ns(thread, row) <= time_ns)
+            continue;
         Marker marker = firefox_marker(file, thread, row);
-        if (marker.stack != NONE && marker.start_ns <= time_ns && marker.end_ns > time_ns)
+        if (marker.stack != NONE && marker.start_ns <= time_ns)
             return true;
     }
     return false;
@@ -94,7 +98,7 @@ static int64_t find_recording_end(const FirefoxFile *file, double tick_ns)
         if (sample_count(thread) == 0)
             continue;
         size_t last = sample_count(thread) - 1;
-        int64_t seen_ns = latest_time(file, thread);
+        int64_t seen_ns = latest_time(thread);
         latest_ns = seen_ns > latest_ns ? seen_ns : latest_ns;
         bool woke = firefox_sample(file, thread, COLUMN_SAMPLE_STACK, last).state == STATE_WAITING &&
                     woke_after(file, thread, sample_time(thread, last));
@@ -136,18 +140,35 @@ static int compare_by_owner(const void *left, const void *right)
     return a->owner != b->owner ? compare_numbers(a->owner, b->owner) : compare_times(a, b);
 }
 
+/* Such markers only repeat the samples' states. */
+static bool repeats_state(const Timeline *timeline, StringId name)
+{
+    return name == timeline->running || name == timeline->stalled;
+}
+
+/* Each thread's copy of the collector's is counted, so this is a few too many. */
+static size_t count_markers(const Timeline *timeline)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < timeline->file->threads.count; i++) {
+        const FirefoxTables *thread = &timeline->file->threads.items[i];
+        for (size_t row = 0; row < thread->ids[COLUMN_MARKER_NAME].count; row++)
+            count += !repeats_state(timeline, firefox_string(timeline->file, thread, COLUMN_MARKER_NAME, row));
+    }
+    return count;
+}
+
 /* Adds the ordinary markers, and sets aside one copy of the collector's, in time order. */
 static void add_markers(Timeline *timeline)
 {
+    profile_expect_markers(timeline->profile, count_markers(timeline));
     for (uint32_t i = 0; i < timeline->file->threads.count; i++) {
         const FirefoxTables *thread = &timeline->file->threads.items[i];
         for (uint32_t row = 0; row < thread->ids[COLUMN_MARKER_NAME].count; row++) {
-            Slice name =
-                profile_string(timeline->profile, firefox_string(timeline->file, thread, COLUMN_MARKER_NAME, row));
-            /* These only repeat the samples' states. */
-            if (slice_is(name, "Thread Running") || slice_is(name, "Thread Stalled"))
+            if (repeats_state(timeline, firefox_string(timeline->file, thread, COLUMN_MARKER_NAME, row)))
                 continue;
             Marker marker = firefox_marker(timeline->file, thread, row);
+            Slice name = profile_string(timeline->profile, marker.name);
             if (slice_is(name, "GC pause") || slice_is(name, "GC start") || slice_starts(name, "GC end "))
                 VECTOR_PUSH(&timeline->events, (GcEvent){marker, i, row, NONE, INT64_MIN});
             else
@@ -163,12 +184,23 @@ static void add_markers(Timeline *timeline)
     timeline->events.count = kept;
 }
 
+/* The first event from `time_ns` on, or else the last. Times mostly come in order, so it is usually the same again. */
+static GcEvent *find_event(Timeline *timeline, int64_t time_ns)
+{
+    GcEvent *first = timeline->events.items, *event = first + timeline->last_found;
+    if (event->marker.start_ns >= time_ns && (event == first || event[-1].marker.start_ns < time_ns))
+        return event;
+    event = first;
+    for (size_t left = timeline->events.count; left > 1; left -= left / 2)
+        event += event[left / 2 - 1].marker.start_ns < time_ns ? left / 2 : 0;
+    timeline->last_found = (size_t)(event - first);
+    return event;
+}
+
 /* Tells the first event from `time_ns` on that this thread held the interpreter lock then. */
 static void note_running(Timeline *timeline, uint32_t thread, int64_t time_ns)
 {
-    GcEvent *event = timeline->events.items;
-    for (size_t left = timeline->events.count; left > 1; left -= left / 2)
-        event += event[left / 2 - 1].marker.start_ns < time_ns ? left / 2 : 0;
+    GcEvent *event = find_event(timeline, time_ns);
     if (event->marker.start_ns >= time_ns && time_ns > event->owner_since_ns) {
         event->owner = thread;
         event->owner_since_ns = time_ns;
@@ -179,7 +211,6 @@ static void note_running(Timeline *timeline, uint32_t thread, int64_t time_ns)
 static void find_owners(Timeline *timeline)
 {
     const FirefoxFile *file = timeline->file;
-    StringId running = string_table_find(&timeline->profile->strings, slice_of("Thread Running"));
     uint32_t owner = NONE;
     for (uint32_t i = 0; i < file->threads.count && timeline->events.count > 0; i++) {
         const FirefoxTables *thread = &file->threads.items[i];
@@ -190,7 +221,7 @@ static void find_owners(Timeline *timeline)
             if (firefox_sample(file, thread, COLUMN_SAMPLE_STACK, row).state == STATE_RUNNING)
                 note_running(timeline, i, sample_time(thread, row));
         for (size_t row = 0; row < thread->ids[COLUMN_MARKER_NAME].count; row++)
-            if (firefox_string(file, thread, COLUMN_MARKER_NAME, row) == running)
+            if (firefox_string(file, thread, COLUMN_MARKER_NAME, row) == timeline->running)
                 note_running(timeline, i, firefox_time_ns(thread, COLUMN_MARKER_START, row));
     }
     for (size_t i = 0; i < timeline->events.count; i++) {
@@ -259,7 +290,9 @@ void vernier_add_wall_time(const FirefoxFile *file, Stream *stream, Profile *pro
     Timeline timeline = {.file = file,
                          .profile = profile,
                          .metric = profile_add_metric(profile, slice_of("wall"), type),
-                         .tick_ns = estimate_tick(file)};
+                         .tick_ns = estimate_tick(file),
+                         .running = string_table_find(&profile->strings, slice_of("Thread Running")),
+                         .stalled = string_table_find(&profile->strings, slice_of("Thread Stalled"))};
     timeline.end_ns = find_recording_end(file, timeline.tick_ns);
     add_markers(&timeline);
     find_owners(&timeline);

@@ -6,7 +6,7 @@
 #ifndef FORMATS_FIREFOX_VERNIER_WALL_H
 #define FORMATS_FIREFOX_VERNIER_WALL_H
 
-#include "formats/firefox/firefox_file.h"
+#include "formats/firefox/firefox_tables.h"
 
 /* The threads must have their stacks and tracks. */
 void vernier_add_wall_time(const FirefoxFile *file, Stream *stream, Profile *profile);

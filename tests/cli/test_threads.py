@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import random
 import subprocess
@@ -25,6 +26,21 @@ def tar(members):
             entry.size = len(content)
             archive.addfile(entry, io.BytesIO(content))
     return packed.getvalue()
+
+
+def vernier_thread(number, queries):
+    """Thousands of stacks beneath `main`, and a third of the time in `work` and the thread's number."""
+    rows = range(1, 5000)
+    return {
+        "name": f"worker {number}",
+        "stringArray": ["main", "step", f"work{number}", "app.rb", "sql.active_record"],
+        "funcTable": {"name": [0, 1, 2], "fileName": [3, 3, 3]},
+        "frameTable": {"func": [0, *(1 + (row % 3 == 0) for row in rows)], "line": [1, *rows]},
+        "stackTable": {"frame": [0, *rows], "prefix": [None, *(0 for _ in rows)]},
+        "samples": {"stack": list(rows), "time": list(rows)},
+        "markers": {"name": [4] * queries, "startTime": [1] * queries, "endTime": [2] * queries,
+                    "data": [{"sql": "SELECT 1", "type_casted_binds": [query]} for query in range(queries)]},
+    }
 
 
 BROKEN = b'{"version":1.2,"mode":"cpu","missed_samples":0,"frames":{'
@@ -124,6 +140,17 @@ class Threads(CommandTest):
         for name in ("folded", "perf", "pprof"):
             with self.subTest(name):
                 self.assertIn("shop.Cart.total", self.alike(name, "--output=json"))
+
+    def test_vernier_threads_are_added_while_the_next_is_read(self):
+        meta = {"product": "Ruby/Vernier", "preprocessedProfileVersion": 48}
+        threads = [vernier_thread(number, queries) for number, queries in enumerate((10, 20_000, 0))]
+        reports = []
+        for document in ({"meta": meta, "threads": threads}, {"threads": threads, "meta": meta}):
+            self.write("profile", json.dumps(document))
+            reports.append(self.alike("profile", "--output=markdown") + self.alike("top", "profile"))
+        self.assertEqual(*reports)
+        for part in ("work0", "work1", "work2", "20,010 queries"):
+            self.assertIn(part, reports[0])
 
     def test_a_refusal_does_not_wait_for_a_pipe_that_has_stalled(self):
         self.write_fleet("fleet")
