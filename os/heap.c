@@ -9,10 +9,13 @@
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
 #include <malloc.h>
 
+#include "os/cores.h"
+
 enum {
     HUGE_PAGE = 2 << 20,
     /* A larger start gains little, and strands more memory where tables have moved out of it to grow. */
-    POOL_BYTES = 44 << 20,
+    POOL_BYTES = 64 << 20,
+    THREADS_PER_ARENA = 2,
     USUAL_MAPPINGS = 65536,
     /* Past the pool, a table this large is mapped by itself, so that it can grow without being copied. */
     MAPPED_BYTES = 1 << 20
@@ -23,6 +26,8 @@ enum {
 void heap_prepare(void)
 {
     mallopt(M_TRIM_THRESHOLD, 2 * POOL_BYTES);
+    /* A thread with an arena of its own is outside the pool, and cannot use what the others free. */
+    mallopt(M_ARENA_MAX, (int)((cores_available() + 1) / THREADS_PER_ARENA));
     mallopt(M_MMAP_MAX, 0);
     char *pool = malloc(POOL_BYTES - HUGE_PAGE);
     if (pool)
