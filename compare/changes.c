@@ -97,7 +97,7 @@ static void weigh_calls(Search *search)
 
 static void study_owners(Search *search)
 {
-    cost_tables_fill(&search->tables, &search->unreported, NONE);
+    cost_tables_fill(&search->tables, WANT_ALL, &search->unreported, NONE);
     size_t count = search->tables.own.keys.keys.count;
     search->owners = memory_resize(search->owners, count, sizeof *search->owners);
     for (size_t number = 0; number < count; number++)
@@ -260,7 +260,7 @@ static void search_measured(Search *search, bool trust_samples)
     bool rose = scaled->measured_differ && scaled->measured[search->to] > scaled->measured[search->from];
     CostTables tables = {0};
     if (rose && trust_samples) {
-        cost_tables_fill(&tables, &search->unreported, NONE);
+        cost_tables_fill(&tables, WANT_ALL, &search->unreported, NONE);
         search_samples(search);
     } else {
         add_counted(search);

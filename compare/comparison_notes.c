@@ -20,7 +20,7 @@ static void tabulate(CostTables *tables, const ScaledRuns *scaled)
 {
     Unreported everything;
     unreported_init(&everything, scaled);
-    cost_tables_fill(tables, &everything, NONE);
+    cost_tables_fill(tables, WANT_OWN, &everything, NONE);
     unreported_release(&everything);
 }
 

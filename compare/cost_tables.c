@@ -64,7 +64,7 @@ static void add_inclusive(CostTable *table, const ScaledRuns *scaled, size_t ind
             costs[profile_caller(profile, stack)].total += costs[stack].total;
     }
     double *sums = memory_zeroed(keys, sizeof *sums);
-    sum_outermost(profile, owners, costs, sums, keys);
+    sum_outermost(assignments->study, owners, costs, sums, keys);
     /* In the order of the stacks, so that callees come after their callers. */
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
         if (owners[stack] == NONE || sums[owners[stack]] == 0)
@@ -76,7 +76,7 @@ static void add_inclusive(CostTable *table, const ScaledRuns *scaled, size_t ind
     memory_free(owners);
 }
 
-static void add_run(CostTables *tables, const Unreported *unreported, size_t index, FunctionKey within)
+static void add_run(CostTables *tables, unsigned wanted, const Unreported *unreported, size_t index, FunctionKey within)
 {
     const ScaledRun *run = &unreported->scaled->runs.items[index];
     bool *under = within == NONE ? NULL : assignments_stacks_under(&run->assignments, within);
@@ -87,25 +87,28 @@ static void add_run(CostTables *tables, const Unreported *unreported, size_t ind
         if (cost == 0 || (under && (stack == NONE || !under[stack])))
             continue;
         Assignment assignment = assignments_at(&run->assignments, stack);
-        cost_table_add(&tables->own, assignment.owner, index, cost);
-        cost_table_add(&tables->calls, id_pair(assignment.owner, assignment.call), index, cost);
-        if (assignment.caller != NONE)
+        if (wanted & WANT_OWN)
+            cost_table_add(&tables->own, assignment.owner, index, cost);
+        if (wanted & WANT_CALLS_AND_EDGES)
+            cost_table_add(&tables->calls, id_pair(assignment.owner, assignment.call), index, cost);
+        if ((wanted & WANT_CALLS_AND_EDGES) && assignment.caller != NONE)
             cost_table_add(&tables->edges, id_pair(assignment.owner, assignment.caller), index, cost);
         if (stack != NONE)
             costs[stack].total += cost;
     }
-    add_inclusive(&tables->inclusive, unreported->scaled, index, under, costs);
+    if (wanted & WANT_INCLUSIVE)
+        add_inclusive(&tables->inclusive, unreported->scaled, index, under, costs);
     memory_free(costs);
     memory_free(under);
 }
 
-void cost_tables_fill(CostTables *tables, const Unreported *unreported, FunctionKey within)
+void cost_tables_fill(CostTables *tables, unsigned wanted, const Unreported *unreported, FunctionKey within)
 {
     cost_tables_release(tables);
     CostTable empty = {.runs = unreported->scaled->runs.count};
     *tables = (CostTables){empty, empty, empty, empty};
     for (size_t i = 0; i < unreported->scaled->runs.count; i++)
-        add_run(tables, unreported, i, within);
+        add_run(tables, wanted, unreported, i, within);
 }
 
 void cost_tables_release(CostTables *tables)

@@ -24,8 +24,11 @@ typedef struct {
     CostTable inclusive; /* by owner, with all beneath it, once a sample however it recurses; and by NONE, everything */
 } CostTables;
 
+/* Each kind of table takes a pass of hashing over every run, so only those that are wanted are filled. */
+enum { WANT_OWN = 1, WANT_CALLS_AND_EDGES = 2, WANT_INCLUSIVE = 4, WANT_ALL = 7 };
+
 /* Replaces the tables. Only `within` and what is beneath it count, unless it is NONE. */
-void cost_tables_fill(CostTables *tables, const Unreported *unreported, FunctionKey within);
+void cost_tables_fill(CostTables *tables, unsigned wanted, const Unreported *unreported, FunctionKey within);
 void cost_tables_release(CostTables *tables);
 
 #endif

@@ -20,18 +20,15 @@ bool *stacks_through(const Profile *profile, const FunctionKey *keys, FunctionKe
     return under;
 }
 
-void sum_outermost(const Profile *profile, const uint32_t *ids, const Cost *stack_costs, double *sums, size_t id_count)
+void sum_outermost(const Study *study, const uint32_t *ids, const Cost *stack_costs, double *sums, size_t id_count)
 {
     uint32_t *open_until = memory_zeroed(id_count, sizeof *open_until);
-    TrieVisit *visits = trie_depth_first(&profile->stacks);
-    for (uint32_t at = 0; at < profile_stack_count(profile); at++) {
-        uint32_t id = ids[visits[at].node];
-        if (id == NONE || at < open_until[id])
-            continue;
-        sums[id] += stack_costs[visits[at].node].total;
-        open_until[id] = visits[at].end;
+    for (uint32_t at = 0; at < profile_stack_count(study->profile); at++) {
+        TrieVisit visit = study->attributions.depth_first[at];
+        uint32_t id = ids[visit.node];
+        if (id != NONE && trie_visit_is_outermost(visit, at, &open_until[id]))
+            sums[id] += stack_costs[visit.node].total;
     }
-    memory_free(visits);
     memory_free(open_until);
 }
 
@@ -51,7 +48,7 @@ static void fill_cells(const RunMatrix *matrix, MatrixRun *run)
         own[run->keys[owner]] += costs[stack].self;
         owns[run->keys[owner]] |= owner_at_end(study, stack) != NONE;
     }
-    sum_outermost(study->profile, spellings, costs, total, count);
+    sum_outermost(study, spellings, costs, total, count);
     for (SpellingId id = 0; id < count; id++)
         if (total[id] != 0)
             VECTOR_PUSH(&run->cells, (MatrixCell){id, owns[id], (float)own[id], (float)total[id]});
@@ -80,6 +77,15 @@ MatrixRun *run_matrix_add(RunMatrix *matrix, const Study *study, RunLabels label
     fill_cells(matrix, &run);
     VECTOR_PUSH(&matrix->runs, run);
     return &VECTOR_LAST(&matrix->runs);
+}
+
+SpellingId *run_matrix_add_merge(RunMatrix *matrix, const Study *merge)
+{
+    /* The merge of one run is that run, whose functions have just been spelled. */
+    if (matrix->runs.count == 0 || VECTOR_LAST(&matrix->runs).study != merge)
+        return function_keys_add_merge(&matrix->keys, merge);
+    size_t count = merge->profile->functions.count;
+    return memcpy(memory_alloc(count, sizeof(SpellingId)), VECTOR_LAST(&matrix->runs).keys, count * sizeof(SpellingId));
 }
 
 void run_matrix_drop(MatrixRun *run)

@@ -55,10 +55,7 @@ void run_matrix_settle(RunMatrix *matrix);
 void run_matrix_release(RunMatrix *matrix);
 
 /* Gives keys to a merge of runs too. Call it before settling, and pass what it returns to run_matrix_keys_of after. */
-static inline SpellingId *run_matrix_add_merge(RunMatrix *matrix, const Study *merge)
-{
-    return function_keys_add_merge(&matrix->keys, merge);
-}
+SpellingId *run_matrix_add_merge(RunMatrix *matrix, const Study *merge);
 
 /* Turns a study's spellings into its keys, in place. */
 void run_matrix_keys_of(const RunMatrix *matrix, const Study *study, uint32_t *spellings);
@@ -88,6 +85,6 @@ FunctionId owner_at_end(const Study *study, StackId stack);
 bool *stacks_through(const Profile *profile, const FunctionKey *keys, FunctionKey key);
 
 /* Adds each stack's total to sums[ids[stack]], unless a stack above it has the same id, or its id is NONE. */
-void sum_outermost(const Profile *profile, const uint32_t *ids, const Cost *stack_costs, double *sums, size_t id_count);
+void sum_outermost(const Study *study, const uint32_t *ids, const Cost *stack_costs, double *sums, size_t id_count);
 
 #endif

@@ -82,11 +82,11 @@ static bool find_common_caller(const SubtreeSearch *search, ChangeList *changes)
 {
     CostTables tables = {0};
     Subtrees all = {0}, within = {0};
-    cost_tables_fill(&tables, search->unreported, NONE);
+    cost_tables_fill(&tables, WANT_INCLUSIVE, search->unreported, NONE);
     list_significant(search, &tables.inclusive, &all);
     Subtree found = {.function = NONE};
     for (size_t i = 0; i < all.count && i < MOST_INSPECTED && found.function == NONE; i++) {
-        cost_tables_fill(&tables, search->unreported, all.items[i].function);
+        cost_tables_fill(&tables, WANT_OWN | WANT_INCLUSIVE, search->unreported, all.items[i].function);
         if (!rose_together(search, &tables.own, all.items[i].rise))
             continue;
         list_significant(search, &tables.inclusive, &within);
@@ -123,7 +123,7 @@ void subtrees_find_rest(const SubtreeSearch *search, ChangeList *changes)
     CostTables tables = {0};
     Subtrees subtrees = {0};
     for (int found = 0; found < MOST_SUBTREES; found++) {
-        cost_tables_fill(&tables, search->unreported, NONE);
+        cost_tables_fill(&tables, WANT_INCLUSIVE, search->unreported, NONE);
         list_significant(search, &tables.inclusive, &subtrees);
         if (subtrees.count == 0) {
             test_total(search, &tables.inclusive, changes);

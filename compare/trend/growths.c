@@ -37,7 +37,7 @@ static double *sum_by_key(const Trend *trend, const Selection *selection, bool t
         costs[stack].total *= times_depth ? depths[stack] : 1;
     }
     double *sums = memory_zeroed(count, sizeof *sums);
-    sum_outermost(profile, keys, costs, sums, count);
+    sum_outermost(trend->study, keys, costs, sums, count);
     memory_free(depths);
     memory_free(keys);
     memory_free(costs);
