@@ -78,6 +78,15 @@ static void report(const SubtreeSearch *search, Subtree subtree, ChangeList *cha
     unreported_remove_beneath(search->unreported, subtree.function);
 }
 
+/* Then it has been inspected as a whole already, and reporting this part would hide the rest of its rise. */
+static bool rose_more_elsewhere(const Subtrees *all, Subtree part)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i].function == part.function)
+            return part.rise.size < MOST_OF_A_RISE * all->items[i].rise.size;
+    return false;
+}
+
 static bool find_common_caller(const SubtreeSearch *search, ChangeList *changes)
 {
     CostTables tables = {0};
@@ -90,7 +99,9 @@ static bool find_common_caller(const SubtreeSearch *search, ChangeList *changes)
         if (!rose_together(search, &tables.own, all.items[i].rise))
             continue;
         list_significant(search, &tables.inclusive, &within);
-        found = within.count > 0 ? narrowest(&within) : all.items[i];
+        Subtree narrow = within.count > 0 ? narrowest(&within) : all.items[i];
+        if (!rose_more_elsewhere(&all, narrow))
+            found = narrow;
     }
     if (found.function != NONE)
         report(search, found, changes);
