@@ -182,6 +182,10 @@ static void note_blind_spots(Comparison *comparison, const ScaledRuns *scaled)
                           "second run would tell");
     else if (!scaled->speed_is_known && comparison->totals_remark.size > 0)
         prose_add(reason, "one function has nearly all of the cost, so its change cannot be told from the machine's");
+    else if (scaled->slowed_unevenly)
+        prose_add(reason,
+                  "most functions cost far more in the head, some much more than others, and that may be the code "
+                  "or a busy machine; record both sides again");
 }
 
 static void find_changes(Comparison *comparison, const ScaledRuns *scaled)

@@ -101,6 +101,14 @@ static double uncertain_drift_of(const ScaledRuns *scaled, const Speeds *speeds)
     return is_beyond_machines(scaled->drift) && references_agree(speeds) && !spares_a_call(scaled) ? 1 : scaled->drift;
 }
 
+/* The references' quartiles are further apart than two machines are. On a very busy machine, 2 of 132 pairs of one
+ * program were both this uneven and this much slower. */
+static bool is_uneven(const Speeds *speeds)
+{
+    Series ratios = {speeds->ratios.items, speeds->ratios.count};
+    return statistics_quantile(ratios, 0.75) > MOST_MACHINE_DRIFT * statistics_quantile(ratios, 0.25);
+}
+
 /* The variance of the square root of a share. Where totals are compared as recorded, a sample of a run that finished
  * sooner stands for no more than one of a longer run does, though there are fewer of them. */
 static double sampling_variance(const ScaledRuns *scaled, const ScaledRun *run)
@@ -143,5 +151,6 @@ void scaled_runs_calibrate(ScaledRuns *scaled)
     else
         scaled->uncertain_drift = scaled->same_scale ? uncertain_drift_of(scaled, &speeds)
                                                      : uncertain_drift_across_units(scaled, speeds.ratio);
+    scaled->slowed_unevenly = scaled->uncertain_drift > MOST_MACHINE_DRIFT && is_uneven(&speeds);
     speeds_release(&speeds);
 }

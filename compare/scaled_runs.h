@@ -55,8 +55,9 @@ typedef struct {
     /* The part of the drift that may be the machine's, or a change that spared only one function. It can make a rise
      * less significant, but never more. */
     double uncertain_drift;
-    double first_party;          /* the share of the base that has an owner */
-    bool speed_is_known;         /* enough functions tell it to outvote one that changed */
+    double first_party;   /* the share of the base that has an owner */
+    bool speed_is_known;  /* enough functions tell it to outvote one that changed */
+    bool slowed_unevenly; /* by more than machines differ: most functions may have regressed, and outvoted the rest */
     double sampling[SIDE_COUNT]; /* the variance that having only so many samples adds */
 } ScaledRuns;
 

@@ -15,7 +15,7 @@ double statistics_mean(Series series)
     return series.count > 0 ? sum / (double)series.count : 0;
 }
 
-double statistics_median(Series series)
+double statistics_quantile(Series series, double part)
 {
     if (series.count == 0)
         return 0;
@@ -23,9 +23,15 @@ double statistics_median(Series series)
     for (size_t i = 0; i < series.count; i++)
         VECTOR_PUSH(&sorted, series.values[i]);
     VECTOR_SORT(&sorted, compare_doubles);
-    double median = (sorted.items[(series.count - 1) / 2] + sorted.items[series.count / 2]) / 2;
+    double place = part * (double)(series.count - 1), below = floor(place);
+    double low = sorted.items[(size_t)below], high = sorted.items[(size_t)ceil(place)];
     VECTOR_RELEASE(&sorted);
-    return median;
+    return place == below ? low : low * (1 - (place - below)) + high * (place - below);
+}
+
+double statistics_median(Series series)
+{
+    return statistics_quantile(series, 0.5);
 }
 
 static double sum_of_squares(Series series)

@@ -13,6 +13,8 @@ typedef struct {
 /* Each is 0 for an empty series. */
 double statistics_mean(Series series);
 double statistics_median(Series series);
+/* `part` is from 0, for the least, to 1. Between two values it interpolates. */
+double statistics_quantile(Series series, double part);
 
 /* The standard deviation of values about 0, from their median size, so that a few wild ones do not count. */
 double statistics_robust_deviation(Series series);

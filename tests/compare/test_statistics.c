@@ -12,6 +12,8 @@ TEST(the_mean_and_the_median)
     assert_near(statistics_mean(SERIES(9, 1, 2)), 4, EXACT);
     assert_near(statistics_median(SERIES(9, 1, 2)), 2, EXACT);
     assert_near(statistics_median(SERIES(9, 1, 4, 2)), 3, EXACT);
+    assert_near(statistics_quantile(SERIES(9, 1, 4, 2), 0.75), 5.25, EXACT);
+    assert_near(statistics_quantile(SERIES(9, 1, 4, 2), 1), 9, EXACT);
     assert_near(statistics_mean((Series){0}), 0, EXACT);
     assert_near(statistics_median((Series){0}), 0, EXACT);
 }
