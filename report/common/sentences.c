@@ -200,6 +200,19 @@ static void say_library_steps(const Location *steps, size_t count, bool *is_firs
     say_step(&steps[count - 1], is_first, prose);
 }
 
+/* A function that is blamed for all that it calls may be further up than the path would reach. */
+static void say_blame_above(const Finding *finding, size_t first_said, bool *is_first, Buffer *prose)
+{
+    size_t at = finding->path.count;
+    while (at > 0 && finding->path.items[at - 1].function != finding->blame.function)
+        at--;
+    if (!finding->has_blame || at == 0 || at > first_said)
+        return;
+    say_step(&finding->path.items[at - 1], is_first, prose);
+    if (at < first_said)
+        prose_printf(prose, " > (%s)", quantity_counted((double)(first_said - at), "frame").text);
+}
+
 void say_path(const Finding *finding, Buffer *prose)
 {
     const Location *steps = finding->path.items;
@@ -212,6 +225,8 @@ void say_path(const Finding *finding, Buffer *prose)
             own[own_count++] = i;
     }
     bool is_first = true;
+    if (own_count > 0)
+        say_blame_above(finding, own[own_count - 1], &is_first, prose);
     for (size_t i = own_count; i-- > 0;)
         say_step(&steps[own[i]], &is_first, prose);
     size_t library = own_count > 0 ? own[0] + 1 : 0;
