@@ -22,17 +22,19 @@ static void select_samples(Search *search)
 {
     const Change *change = search->change;
     bool *under = change->kind == CHANGE_BENEATH ? assignments_stacks_under(search->assignments, change->owner) : NULL;
+    bool *through = change->caller != NONE ? assignments_stacks_under(search->assignments, change->caller) : NULL;
     for (SampleId id = 0; change->owner != UNKNOWN_ROOT && id < view_sample_count(search->view); id++) {
         Assignment assignment = assignments_of(search->assignments, id);
         StackId stack = search->view->selection.metric->samples.items[id].stack;
-        bool is_its = assignment.owner == change->owner &&
-                      (change->kind != CHANGE_IN_CALL || assignment.call == change->call) &&
-                      (change->caller == NONE || assignment.caller == change->caller);
-        if (selection_has(&search->view->selection, id) && (under ? stack != NONE && under[stack] : is_its)) {
+        bool is_its = under ? stack != NONE && under[stack]
+                            : assignment.owner == change->owner &&
+                                  (change->kind != CHANGE_IN_CALL || assignment.call == change->call);
+        if (selection_has(&search->view->selection, id) && is_its && (!through || through[stack])) {
             VECTOR_PUSH(&search->finding->samples, id);
             search->weight += search->view->selection.weights[id];
         }
     }
+    memory_free(through);
     memory_free(under);
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/chain.h"
 #include "analysis/finding_id.h"
 #include "compare/change_blame.h"
+#include "compare/new_caller.h"
 
 /* A rule explains a rise when its frames hold this much of it. */
 static const double RELEVANT_WASTE = 0.5;
@@ -105,6 +106,19 @@ static void describe_subject(Draft *draft)
         prose_add(&finding->message, "Code that no sample shows");
 }
 
+/* Where a caller is blamed, the costs are not its own. Gives the function whose they are; or NULL. */
+static const Location *find_costlier_callee(const Draft *draft)
+{
+    const Finding *finding = &draft->finding;
+    const FunctionKey *keys = draft->assignments->keys;
+    if (!finding->has_blame || draft->change->is_counted || keys[finding->blame.function] != draft->change->caller)
+        return NULL;
+    for (size_t i = 0; i < finding->path.count; i++)
+        if (keys[finding->path.items[i].function] == draft->change->owner)
+            return &finding->path.items[i];
+    return NULL;
+}
+
 /* "`Cart#total` (`cart.rb:12`) went from 40 ms to 739 ms: +39% of the base's wall time." */
 static void describe(Draft *draft)
 {
@@ -115,7 +129,12 @@ static void describe(Draft *draft)
         describe_count(draft);
     if (!draft->change->is_sampled && (draft->change->rise.size <= 0 || draft->change->rise.to == 0))
         return;
-    bool is_samples = cost->unit == UNIT_COUNT && strcmp(cost->metric, "samples") == 0;
+    const Location *callee = find_costlier_callee(draft);
+    if (callee)
+        prose_printf(&finding->message, " now spends far %s in `%s`, which", draft->is_regression ? "more" : "less",
+                     callee->label.text);
+    bool is_samples =
+        cost->unit == UNIT_COUNT && (strcmp(cost->metric, "samples") == 0 || metric_kind_is_time(draft->view->kind));
     prose_printf(&finding->message, "%s went from %s to %s%s: %s%s of the base's %s.",
                  draft->change->is_counted               ? " Its cost"
                  : draft->change->kind == CHANGE_BENEATH ? ", with all that it calls,"
@@ -161,7 +180,7 @@ static const char *general_advice(const Draft *draft)
 {
     if (draft->change->is_counted)
         return "Fetch everything in one batched call before the loop; restore a preload if the change dropped one.";
-    if (draft->change->kind == CHANGE_BENEATH)
+    if (draft->change->kind == CHANGE_BENEATH && draft->change->caller == NONE)
         return "No one callee explains it: check whether the change runs this more often, or on more data.";
     if (draft->change->kind == CHANGE_IN_TOTAL)
         return "No one function explains it: check build flags, dependencies, the runtime's version and the machine.";
@@ -258,6 +277,13 @@ static void rank(const ScaledRuns *scaled, Findings *findings)
     }
 }
 
+/* A call that the owner never made before is the owner's own doing, whoever calls that. */
+static bool may_have_new_caller(const Change *change)
+{
+    bool makes_new_call = change->kind == CHANGE_IN_CALL && change->call_cost <= change->rise.size;
+    return change->is_sampled && !change->is_counted && !owner_is_root(change->owner) && !makes_new_call;
+}
+
 void change_findings_add(const Comparison *comparison, const ScaledRuns *scaled, const Changes *changes,
                          Findings *findings)
 {
@@ -266,8 +292,11 @@ void change_findings_add(const Comparison *comparison, const ScaledRuns *scaled,
     CallGraph graph;
     call_graph_init(&graph, &side->whole->view, NULL);
     for (size_t i = 0; i < changes->significant.count && i < MOST_FINDINGS; i++) {
+        Change *change = &changes->significant.items[i];
+        if (change->caller == NONE && may_have_new_caller(change))
+            change->caller = new_caller_find(scaled, changes->to, change);
         Draft draft = {scaled,
-                       &changes->significant.items[i],
+                       change,
                        side,
                        &scaled->wholes[changes->to],
                        &side->whole->view,

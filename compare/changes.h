@@ -27,7 +27,7 @@ typedef struct {
     ChangeKind kind;
     uint32_t owner;
     FunctionKey call;   /* for CHANGE_IN_CALL */
-    FunctionKey caller; /* the function that now calls the owner far more, and so is to blame; or NONE */
+    FunctionKey caller; /* a function above the owner that now leads to it far more, and so is to blame; or NONE */
     Rise rise;
     double call_cost; /* for CHANGE_IN_CALL: what that call alone costs now */
     bool is_sampled;  /* the samples show it */

@@ -13,13 +13,15 @@
  *    fixed wait on a fast machine would fail. When it ran slower by wall time, half as much again is allowed, since a
  *    busy machine is uneven. Both are waived for a difference that a side's own runs cover, that markers show to be
  *    more or fewer requests, or that is even, is more than machines differ by, and spares no call.
+ *    A head that is slower than machines differ by, and unevenly, cannot be called unchanged.
  * 6. Trades (changes.h). A rise passes when as much was saved under the same caller. Under `main`, the program must be
  *    clearly faster.
  * 7. Counts (counts.h). One shape of call, and all calls of its kind, must both have risen in every run.
  * 8. Blame (change_blame.h) goes to the common caller of functions that rose together; else to the deepest first-party
- *    function that holds most of the rise, or to the lesser caller that brings most of it. A rise in a dependency names
- *    the package. With --changed, blame moves to an edited function that brings enough of the rise, unless that is the
- *    whole program, and regressions in edited code are listed first. */
+ *    function that holds most of the rise. It moves to a lesser caller that brings most of it, or to a new one further
+ *    up (new_caller.h). A rise in a dependency names the package. With --changed, blame moves to an edited function
+ *    that brings enough of the rise, unless that is the whole program, and regressions in edited code are listed first.
+ */
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H
 

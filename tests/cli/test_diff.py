@@ -52,10 +52,37 @@ class Blame(DiffTest):
         self.assert_blames(base, {**base, "main;mail;format": 2000}, ["mail"])
         self.assert_blames(base, {**base, "main;cart;format": 2000, "main;mail;format": 200}, ["format"])
 
+    def test_a_new_caller_of_a_helper_whose_cost_lies_deeper(self):
+        for leaves, costlier in ((["escape"], "`escape`, which went"), (["escape", "pad"], "`walk`, which, with all")):
+            base = {**BASE, **{f"main;export;serialize;walk;{leaf}": 100 for leaf in leaves}}
+            with self.subTest(leaves):
+                finding, = self.diff(base, {**base, **{f"main;cart;serialize;walk;{leaf}": 900 for leaf in leaves}})[
+                    "findings"]
+                self.assertIn(f"`cart` now spends far more in {costlier}", finding["message"])
+
+    def test_a_helper_that_got_slow_for_a_caller_that_it_had_or_may_have_had(self):
+        for before in ({"export": 200, "cart": 30}, {"export": 5}):
+            base = {**BASE, **{f"main;{caller};serialize;escape": count for caller, count in before.items()}}
+            with self.subTest(before):
+                self.assert_blames(base, {**base, "main;cart;serialize;escape": 1500}, ["escape"])
+
     def test_a_rise_spread_over_many_callees(self):
         base = {**STEADY, **{f"main;report;export;field_{number}": 20 for number in range(20)}}
         head = {stack: count * 6 if "export" in stack else count for stack, count in base.items()}
         self.assert_blames(base, head, ["export"])
+
+    def test_the_path_reaches_up_to_a_function_that_is_blamed_for_all_beneath_it(self):
+        base = {**STEADY, **{f"main;export;f{n};g{n};h{n};i{n};j{n}": 60 + n for n in range(6)}}
+        self.diff(base, {stack: count * 6 if "export" in stack else count for stack, count in base.items()})
+        self.assertIn("Path: `export` > (1 frame) > `g5` > `h5`",
+                      self.run_raw("diff", "base0.txt", "head0.txt").stdout.decode())
+
+    def test_a_part_of_a_subtree_does_not_hide_a_larger_rise_in_the_rest(self):
+        base = {**STEADY, **{f"main;{caller};parse;{part}": 100 for caller in ("one", "two")
+                             for part in ("scan", "build", "locate")}}
+        head = {stack: count * 5 if "one" in stack else count for stack, count in base.items()}
+        first = self.diff(base, {**head, "main;two;parse;locate": 6000})["findings"][0]
+        self.assertEqual((first["blame"]["function"], round(first["cost"]["value"])), ("locate", 6300))
 
     def test_siblings_that_rise_together_blame_their_common_caller(self):
         base = {**STEADY, "main;cart;tax": 300, "main;cart;total": 300, "main;cart;round": 200}
@@ -154,6 +181,14 @@ class Noise(DiffTest):
         self.assertIn("Everything changing alike", " ".join(report["notes"]))
         self.assertEqual(len(self.diff(BASE, folded(BASE, 1.25), "--absolute")["findings"]), 1)
         self.assert_unchanged(BASE, folded(BASE, 1.03), "--absolute")
+
+    def test_most_functions_far_slower_but_unevenly_is_not_unchanged(self):
+        def scaled(factors):
+            return {f"root;f{number}": round(60 * factor) for number, factor in enumerate(factors)}
+        base = scaled([1] * 24)
+        report = self.diff(base, scaled([1.2, 1.5, 2, 2.6, 3.2, 3.8] * 4))
+        self.assertRegex(report["summary"], "^Inconclusive: most functions cost far more")
+        self.assert_unchanged(base, scaled([2, 2.1, 2.2, 2.4, 2.5, 2.6] * 4))
 
     def test_absolute_is_suggested_only_where_totals_could_be_trusted(self):
         def suggests(base, head, *options):

@@ -1,0 +1,91 @@
+#include "compare/new_caller.h"
+
+#include <math.h>
+
+/* Of the owner's earlier cost. With more, the owner may have become slow for that caller's data. */
+static const double NEXT_TO_NONE = 0.05;
+/* With fewer samples of the owner before, a caller may be missing from them by chance. */
+static const double FEWEST_SAMPLES = 10;
+
+enum { LONGEST_CLIMB = 12 };
+
+/* By StackId: the owner's outermost site on it, or NONE. The caller frees it with memory_free. */
+static StackId *list_entries(const Assignments *assignments, FunctionKey owner)
+{
+    const Profile *profile = assignments->study->profile;
+    StackId *entries = memory_alloc(profile_stack_count(profile), sizeof *entries);
+    for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        StackId above = profile_caller(profile, stack);
+        entries[stack] = above != NONE && entries[above] != NONE     ? entries[above]
+                         : assignments->stacks[stack].owner == owner ? stack
+                                                                     : NONE;
+    }
+    return entries;
+}
+
+/* Adds the cost to each distinct owner above the site, nearest first. */
+static void add_callers(CostTable *callers, const Assignments *assignments, StackId site, size_t run, double cost)
+{
+    FunctionKey met[LONGEST_CLIMB];
+    for (size_t count = 0; count < LONGEST_CLIMB; count++) {
+        Assignment above = assignments_at(assignments, profile_caller(assignments->study->profile, site));
+        if (above.site == NONE)
+            return;
+        size_t at = 0;
+        while (at < count && met[at] != above.owner)
+            at++;
+        if (at == count)
+            cost_table_add(callers, above.owner, run, cost);
+        met[count] = above.owner;
+        site = above.site;
+    }
+}
+
+/* The row NONE gets all of the change's cost. Returns how many samples that is. */
+static double add_run(CostTable *callers, const ScaledRuns *scaled, size_t index, const Change *change)
+{
+    const ScaledRun *run = &scaled->runs.items[index];
+    const Selection *selection = &run->assignments.study->view.selection;
+    StackId *entries = list_entries(&run->assignments, change->owner);
+    double weight = 0;
+    for (SampleId id = 0; id < selection->metric->samples.count; id++) {
+        StackId stack = selection->metric->samples.items[id].stack;
+        if (stack == NONE || entries[stack] == NONE || run->weights[id] == 0 ||
+            (change->kind != CHANGE_BENEATH && run->assignments.stacks[stack].owner != change->owner))
+            continue;
+        cost_table_add(callers, NONE, index, run->weights[id] * run->factor);
+        add_callers(callers, &run->assignments, entries[stack], index, run->weights[id] * run->factor);
+        weight += run->weights[id];
+    }
+    memory_free(entries);
+    return selection_share(selection, weight) * selection->samples;
+}
+
+/* The narrowest; of equals, the nearest, which was added first. */
+static FunctionKey choose(const CostTable *callers, const ScaledRuns *scaled, SideId to)
+{
+    Rise whole = scaled_runs_rise(scaled, cost_table_row(callers, 0), to, 0);
+    FunctionKey best = NONE;
+    double least = INFINITY;
+    for (uint32_t number = 1; number < callers->keys.keys.count; number++) {
+        Rise rise = scaled_runs_rise(scaled, cost_table_row(callers, number), to, 0);
+        if (rise.size >= MOST_OF_A_RISE * whole.size && rise.from <= NEXT_TO_NONE * whole.from && rise.to < least) {
+            best = (FunctionKey)callers->keys.keys.items[number];
+            least = rise.to;
+        }
+    }
+    return best;
+}
+
+FunctionKey new_caller_find(const ScaledRuns *scaled, SideId to, const Change *change)
+{
+    CostTable callers = {.runs = scaled->runs.count};
+    double samples_before = 0;
+    for (size_t i = 0; i < scaled->runs.count; i++) {
+        double samples = add_run(&callers, scaled, i, change);
+        samples_before += scaled->runs.items[i].side == to ? 0 : samples;
+    }
+    FunctionKey caller = samples_before >= FEWEST_SAMPLES ? choose(&callers, scaled, to) : NONE;
+    cost_table_release(&callers);
+    return caller;
+}
