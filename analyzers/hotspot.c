@@ -107,11 +107,10 @@ static void check_avoidable_waste(const Facts *facts, const Owner *owner, Candid
         sample_set_release(&waste);
 }
 
-/* The packs name such a rule `jvm.exceptions` and the like. */
 static bool builds_exception(const SampleInfo *info)
 {
     const Waste *waste = info->context->beneath.waste[WASTE_HOTSPOT];
-    return waste && slice_ends(slice_of(waste->rule_id), ".exceptions");
+    return waste && waste->throws;
 }
 
 static void check_unseen_exceptions(const Facts *facts, const Owner *owner, Candidates *candidates)

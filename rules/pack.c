@@ -12,7 +12,8 @@ static const char *const PACK_KEYS[] = {
     "version",    "runtime", "rules",   "roots",     "markers", "strip",        "volatile",   "advice",
     "lines",      "loops",   "plugins", "templates", "title",   "machine_code", "bare_names", "paths_name_packages",
     "qualifiers", "shorten", "replace"};
-static const char *const WASTE_KEYS[] = {"analyzer", "strategy", "what", "advice", "avoidable", "grows", "unless"};
+static const char *const WASTE_KEYS[] = {"analyzer",  "strategy", "what",   "advice",
+                                         "avoidable", "grows",    "unless", "throws"};
 static const char *const LINE_KEYS[] = {"id",       "regex", "unless", "in_loop", "grows",
                                         "strategy", "what",  "advice", "matches", "spares"};
 static const char *const ROOT_KEYS[] = {"regex", "origin", "package"};
@@ -71,10 +72,12 @@ static bool read_waste(json_t *object, Rule *rule, Error *error)
     document_string(object, "advice", &waste.advice, error);
     document_boolean(object, "avoidable", &waste.avoidable, error);
     document_boolean(object, "grows", &waste.grows, error);
+    document_boolean(object, "throws", &waste.throws, error);
     waste.unless = read_pattern(object, "unless", error);
     VECTOR_PUSH(&rule->waste, waste);
-    if (waste.avoidable && (waste.kind != WASTE_HOTSPOT || !waste.what))
-        error_set(error, "\"avoidable\" goes with the analyzer \"hotspot\" and a \"what\"");
+    if ((waste.avoidable || waste.throws) && (waste.kind != WASTE_HOTSPOT || !waste.what))
+        error_set(error, "\"%s\" goes with the analyzer \"hotspot\" and a \"what\"",
+                  waste.avoidable ? "avoidable" : "throws");
     return !error_is_set(error);
 }
 

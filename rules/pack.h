@@ -17,6 +17,7 @@ typedef struct {
     const char *advice;
     bool avoidable;  /* it is never the work that a program is for */
     bool grows;      /* it scans or copies, which is quadratic in a loop over the same data */
+    bool throws;     /* it builds or throws an exception, of the kind that the runtime counts */
     Pattern *unless; /* source that shows the advice to be followed already; may be NULL */
 } Waste;
 

@@ -80,6 +80,9 @@ TEST(a_bad_pack_is_refused_with_its_rule_and_reason)
         {"{'version': 1, 'rules': [{'id': 'x', 'name': 'a', 'waste': {'analyzer': 'comb', 'strategy': 'dont-do-it', "
          "'advice': 'c', 'avoidable': true}}]}",
          "goes with the analyzer"},
+        {"{'version': 1, 'rules': [{'id': 'x', 'name': 'a', 'waste': {'analyzer': 'comb', 'strategy': 'dont-do-it', "
+         "'advice': 'c', 'throws': true}}]}",
+         "\"throws\" goes with the analyzer"},
         {"{'version': 1, 'advice': {'jit': 'x'}}", "\"jit-map\""},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {

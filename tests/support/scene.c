@@ -33,8 +33,8 @@ static const char PACK[] =
     "  'what': 'compiles a pattern', 'advice': 'Compile once.'}},"
     " {'id': 'B', 'name': 'lib_backtrace', 'waste': {'analyzer': 'hotspot', 'strategy': 'dont-do-it',"
     "  'avoidable': true, 'what': 'walks the stack', 'advice': 'Pass the name in.'}},"
-    " {'id': 'C.exceptions', 'name': 'lib_throw', 'waste': {'analyzer': 'hotspot', 'strategy': 'do-it-cheaper',"
-    "  'avoidable': true, 'what': 'builds exceptions', 'advice': 'Test first.'}},"
+    " {'id': 'C.throw', 'name': 'lib_throw', 'waste': {'analyzer': 'hotspot', 'strategy': 'do-it-cheaper',"
+    "  'avoidable': true, 'throws': true, 'what': 'builds exceptions', 'advice': 'Test first.'}},"
     " {'id': 'D', 'name_prefix': 'rt_', 'origin': 'runtime'}, {'id': 'E', 'name': 'rt_load', 'does': 'start-up'},"
     " {'id': 'x', 'name': 'lib_copy', 'waste': {'analyzer': 'hotspot', 'strategy': 'dont-do-it',"
     "  'what': 'copies deeply', 'advice': 'Do not copy.'}}]}";
