@@ -11,6 +11,13 @@ static bool is_suspicious_anywhere(const LineRule *rule)
     return rule->grows || rule->strategy == STRATEGY_DONT_DO_IT;
 }
 
+/* It says to keep a result that the line does keep. The cost is then the first call's, or that of the cache's misses.
+ */
+static bool is_contradicted(const LineRule *rule, const Definition *definition, uint32_t line)
+{
+    return rule->strategy == STRATEGY_DONT_DO_IT && source_fills_cache(definition->text, line, definition->first);
+}
+
 static const LineRule *find_rule(const Passage *passage, uint32_t line, bool in_loop, bool is_costly)
 {
     Slice code = slice_trim(source_line(passage->definition.text, line));
@@ -19,7 +26,7 @@ static const LineRule *find_rule(const Passage *passage, uint32_t line, bool in_
         for (size_t j = 0; j < pack->lines.count; j++) {
             const LineRule *rule = &pack->lines.items[j];
             if ((in_loop || !rule->needs_loop) && (is_costly || is_suspicious_anywhere(rule)) &&
-                line_rule_matches(rule, code))
+                line_rule_matches(rule, code) && !is_contradicted(rule, &passage->definition, line))
                 return rule;
         }
     }

@@ -169,3 +169,27 @@ bool source_is_loop(const PackList *packs, Slice line)
                 return true;
     return false;
 }
+
+static bool is_condition(Slice line)
+{
+    return source_is_code(line) &&
+           (source_uses_word(line, slice_of("if")) || source_uses_word(line, slice_of("unless")));
+}
+
+/* A declaration has more than one word before its `=`, and what is made from its own old value is not kept. */
+bool source_fills_cache(const SourceText *text, uint32_t line, uint32_t first)
+{
+    Slice code = slice_trim(source_line(text, line));
+    size_t equals = slice_find(code, slice_of(" = "));
+    if (equals == NOT_FOUND)
+        return false;
+    Slice target = slice_head(code, equals);
+    if (slice_contains(target, " ") || source_find_word(slice_from(code, equals), target) != NOT_FOUND)
+        return false;
+    /* `if key not in kept` guards `kept[key]`. */
+    Slice whole = slice_head(target, slice_find_byte(target, '['));
+    for (uint32_t above = first; above < line; above++)
+        if (is_condition(source_line(text, above)) && source_uses_word(source_line(text, above), whole))
+            return true;
+    return false;
+}

@@ -36,6 +36,8 @@ uint32_t source_block_end(const SourceText *text, uint32_t header);
 /* The nearest line above that is indented less, and no earlier than `first`; or 0. */
 uint32_t source_enclosing_line(const SourceText *text, uint32_t line, uint32_t first);
 bool source_is_loop(const PackList *packs, Slice line);
+/* Whether the line assigns to something that a condition above it, from `first` on, has tested: it fills a cache. */
+bool source_fills_cache(const SourceText *text, uint32_t line, uint32_t first);
 /* The first line after that one which holds `part`; 0 if none does. */
 uint32_t source_next_line_with(const SourceText *text, Slice part, uint32_t after);
 

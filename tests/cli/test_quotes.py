@@ -60,6 +60,14 @@ class Quotes(CommandTest):
         caller = "<module> (/app/run.py:1);match_orders (/app/shop/orders.py:8)"
         return {f"{caller};is_paid (/app/shop/orders.py:{line})": 800, f"{caller};is_paid (/app/shop/orders.py:14)": 50}
 
+    def cause(self, name, source, line):
+        """The line rule that explains a costly line of the function `work`."""
+        self.write(f"repo/{name}", source)
+        stack = "shop.Cart.work" if name.endswith(".java") else "work"
+        finding = self.first({f"{stack} ({name}:{line})": 900}, "--source-root=repo")
+        self.assertIn(line, numbers(finding["quotes"][0], True))
+        return finding["evidence"].get("line_rule")
+
     def native(self):
         self.write("repo/src/names.c", C)
         return {"main;add_name;count_names": 900, "main;add_name": 20}
@@ -197,6 +205,14 @@ export function total(items: Item[]): number {
         stacks = {f"{stack};find (acme/x.py:1)": weight for stack, weight in self.python(14).items()}
         self.assertEqual(self.first(stacks, "--rules=rules.json")["advice"], "Use the key.")
         self.assertEqual(self.first(stacks, "--rules=rules.json", "--source-root=repo")["advice"], "")
+
+    def test_a_line_that_fills_a_cache_is_not_told_to_keep_its_result(self):
+        for guard, target, expected in (("!kept", "kept", None), ("!kept[key]", "kept[key]", None),
+                                        ("key", "kept", "node.lines.regexp-new"),
+                                        ("!kept", "const kept", "node.lines.regexp-new"),
+                                        ("key", "key", "node.lines.regexp-new")):
+            source = f"function work(key) {{\n  if ({guard}) {{\n    {target} = new RegExp(key);\n  }}\n}}\n"
+            self.assertEqual(self.cause("a.js", source, 3), expected, source)
 
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
