@@ -14,8 +14,8 @@ static const char *const PACK_KEYS[] = {
     "qualifiers", "shorten", "replace"};
 static const char *const WASTE_KEYS[] = {"analyzer",  "strategy", "what",   "advice",
                                          "avoidable", "grows",    "unless", "throws"};
-static const char *const LINE_KEYS[] = {"id",       "regex", "unless", "in_loop", "grows",
-                                        "strategy", "what",  "advice", "matches", "spares"};
+static const char *const LINE_KEYS[] = {"id",   "regex",  "unless",  "in_loop", "grows",          "strategy",
+                                        "what", "advice", "matches", "spares",  "unless_declared"};
 static const char *const ROOT_KEYS[] = {"regex", "origin", "package"};
 static const char *const MARKER_KEYS[] = {"name", "is", "text", "arguments", "count", "skip", "cached", "repeats"};
 static const char *const REPEATS_KEYS[] = {"advice", "unless"};
@@ -166,6 +166,7 @@ static bool read_line_rule(json_t *object, Pack *pack, Error *error)
     LineRule rule = {0};
     rule.pattern = read_pattern(object, "regex", error);
     rule.unless = read_pattern(object, "unless", error);
+    rule.unless_declared = read_pattern(object, "unless_declared", error);
     rule.strategy = read_choice(object, "strategy", STRATEGY_NAMES, STRATEGY_NONE, STRATEGY_NONE, error);
     document_string(object, "id", &rule.id, error);
     document_string(object, "what", &rule.what, error);
@@ -360,6 +361,7 @@ void pack_free(Pack *pack)
     for (size_t i = 0; i < pack->lines.count; i++) {
         pattern_free(pack->lines.items[i].pattern);
         pattern_free(pack->lines.items[i].unless);
+        pattern_free(pack->lines.items[i].unless_declared);
     }
     VECTOR_RELEASE(&pack->lines);
     pattern_list_release(&pack->loops);

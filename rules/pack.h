@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const char *id;
     Pattern *pattern, *unless; /* the second may be NULL */
+    Pattern *unless_declared;  /* for the declaration of the pattern's group `subject`; may be NULL */
     bool needs_loop;
     bool grows; /* in a loop over the same data, it is quadratic */
     Strategy strategy;

@@ -11,11 +11,20 @@ static bool is_suspicious_anywhere(const LineRule *rule)
     return rule->grows || rule->strategy == STRATEGY_DONT_DO_IT;
 }
 
-/* It says to keep a result that the line does keep. The cost is then the first call's, or that of the cache's misses.
- */
-static bool is_contradicted(const LineRule *rule, const Definition *definition, uint32_t line)
+/* The rule has just matched `code`. */
+static bool is_declared_otherwise(const LineRule *rule, const SourceText *text, uint32_t line, Slice code)
 {
-    return rule->strategy == STRATEGY_DONT_DO_IT && source_fills_cache(definition->text, line, definition->first);
+    Slice subject = pattern_group(rule->pattern, code, "subject");
+    uint32_t declaration = subject.size > 0 ? source_find_declaration(text, subject, line) : 0;
+    return declaration > 0 && pattern_matches(rule->unless_declared, slice_trim(source_line(text, declaration)));
+}
+
+/* Whether the source around the line already follows the rule's advice. Where it keeps its result, the cost is the
+ * first call's, or that of the cache's misses. */
+static bool is_contradicted(const LineRule *rule, const Definition *definition, uint32_t line, Slice code)
+{
+    return (rule->strategy == STRATEGY_DONT_DO_IT && source_fills_cache(definition->text, line, definition->first)) ||
+           (rule->unless_declared && is_declared_otherwise(rule, definition->text, line, code));
 }
 
 static const LineRule *find_rule(const Passage *passage, uint32_t line, bool in_loop, bool is_costly)
@@ -26,7 +35,7 @@ static const LineRule *find_rule(const Passage *passage, uint32_t line, bool in_
         for (size_t j = 0; j < pack->lines.count; j++) {
             const LineRule *rule = &pack->lines.items[j];
             if ((in_loop || !rule->needs_loop) && (is_costly || is_suspicious_anywhere(rule)) &&
-                line_rule_matches(rule, code) && !is_contradicted(rule, &passage->definition, line))
+                line_rule_matches(rule, code) && !is_contradicted(rule, &passage->definition, line, code))
                 return rule;
         }
     }

@@ -193,3 +193,26 @@ bool source_fills_cache(const SourceText *text, uint32_t line, uint32_t first)
             return true;
     return false;
 }
+
+/*     self.seen = {}        seen: set[int] = set()        private final Set<Long> seen;        (Set<Long> seen, */
+static bool declares(Slice line, Slice name)
+{
+    size_t at = source_is_code(line) && line.size <= LONGEST_WRITTEN_LINE ? source_find_word(line, name) : NOT_FOUND;
+    if (at == NOT_FOUND)
+        return false;
+    Slice before = slice_head(line, at), after = slice_from(line, at + name.size);
+    bool is_typed =
+        slice_ends(before, "> ") && slice_contains(before, "<") && after.size > 0 && strchr(";,)", after.data[0]);
+    return is_typed || slice_starts(after, " = ") || slice_starts(after, " ||= ") || slice_starts(after, ": ");
+}
+
+uint32_t source_find_declaration(const SourceText *text, Slice name, uint32_t line)
+{
+    for (uint32_t above = line - 1; above > 0; above--)
+        if (declares(source_line(text, above), name))
+            return above;
+    for (uint32_t below = line + 1; below <= source_line_count(text); below++)
+        if (declares(source_line(text, below), name))
+            return below;
+    return 0;
+}

@@ -38,6 +38,8 @@ uint32_t source_enclosing_line(const SourceText *text, uint32_t line, uint32_t f
 bool source_is_loop(const PackList *packs, Slice line);
 /* Whether the line assigns to something that a condition above it, from `first` on, has tested: it fills a cache. */
 bool source_fills_cache(const SourceText *text, uint32_t line, uint32_t first);
+/* The nearest line above that declares or assigns to the name, or else the first below; 0 if there is none. */
+uint32_t source_find_declaration(const SourceText *text, Slice name, uint32_t line);
 /* The first line after that one which holds `part`; 0 if none does. */
 uint32_t source_next_line_with(const SourceText *text, Slice part, uint32_t after);
 

@@ -214,6 +214,17 @@ export function total(items: Item[]): number {
             source = f"function work(key) {{\n  if ({guard}) {{\n    {target} = new RegExp(key);\n  }}\n}}\n"
             self.assertEqual(self.cause("a.js", source, 3), expected, source)
 
+    def test_a_test_for_a_member_is_no_scan_where_the_file_declares_a_hash_table(self):
+        python = ("def __init__(self):\n    self.seen = %s\ndef work(self, ids):\n    for i in ids:\n"
+                  "        if i in self.seen:\n            return i\n")
+        ruby = "def work(ids)\n  seen = %s\n  ids.each do |i|\n    p i\n    next if seen.include?(i)\n  end\nend\n"
+        java = ("class Cart {\n  private %s<Long> seen;\n  void work() {\n    for (Long i : ids)\n"
+                "      if (seen.contains(i)) return;\n  }\n}\n")
+        for name, source, scanned, hashed in (("a.py", python, "[]", "{}"), ("a.py", python, "load()", "set()"),
+                                              ("a.rb", ruby, "[]", "Set.new"), ("shop/Cart.java", java, "List", "Set")):
+            self.assertTrue(self.cause(name, source % scanned, 5), name)
+            self.assertIsNone(self.cause(name, source % hashed, 5), name)
+
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
         self.assertIn("Hotspot in `__init__` (`cart.py`)", self.json("cpu.txt")["summary"])
