@@ -27,19 +27,36 @@ static bool is_contradicted(const LineRule *rule, const Definition *definition, 
            (rule->unless_declared && is_declared_otherwise(rule, definition->text, line, code));
 }
 
-static const LineRule *find_rule(const Passage *passage, uint32_t line, bool in_loop, bool is_costly)
+/* `code` is the line, or the statement that it begins. A match that starts further on is another line's. */
+static const LineRule *match_code(const Passage *passage, uint32_t line, Slice code, bool in_loop, bool is_costly)
 {
-    Slice code = slice_trim(source_line(passage->definition.text, line));
-    for (size_t i = passage->packs->count; source_is_code(code) && i-- > 0;) {
+    size_t line_size = slice_trim(source_line(passage->definition.text, line)).size;
+    for (size_t i = passage->packs->count; i-- > 0;) {
         const Pack *pack = passage->packs->items[i];
         for (size_t j = 0; j < pack->lines.count; j++) {
             const LineRule *rule = &pack->lines.items[j];
             if ((in_loop || !rule->needs_loop) && (is_costly || is_suspicious_anywhere(rule)) &&
-                line_rule_matches(rule, code) && !is_contradicted(rule, &passage->definition, line, code))
+                line_rule_matches(rule, code) &&
+                (size_t)(pattern_match(rule->pattern, code).data - code.data) < line_size &&
+                !is_contradicted(rule, &passage->definition, line, code))
                 return rule;
         }
     }
     return NULL;
+}
+
+static const LineRule *find_rule(const Passage *passage, uint32_t line, bool in_loop, bool is_costly)
+{
+    Slice code = slice_trim(source_line(passage->definition.text, line));
+    if (!source_is_code(code))
+        return NULL;
+    const LineRule *rule = match_code(passage, line, code, in_loop, is_costly);
+    Buffer statement = {0};
+    source_add_statement(passage->packs, passage->definition.text, line, &statement);
+    if (!rule && statement.size > code.size)
+        rule = match_code(passage, line, buffer_slice(&statement), in_loop, is_costly);
+    buffer_release(&statement);
+    return rule;
 }
 
 static void explain(Finding *finding, const LineRule *rule, uint32_t line, const Location *helper, bool is_costly)

@@ -7,6 +7,8 @@ enum { TAB_COLUMNS = 8 };
 enum { LONGEST_STRING = 300 };
 /* In bytes. A longer line is minified, and too slow to look for strings in. */
 enum { LONGEST_WRITTEN_LINE = 500 };
+/* In lines. A longer one holds a block or a table, and is no one piece of work. */
+enum { LONGEST_STATEMENT = 4 };
 
 void source_text_split(SourceText *text)
 {
@@ -168,6 +170,62 @@ bool source_is_loop(const PackList *packs, Slice line)
             if (pattern_matches(packs->items[i]->loops.items[j], slice_trim(line)))
                 return true;
     return false;
+}
+
+static int count_open_parentheses(Slice line)
+{
+    int open = 0;
+    for (size_t at = 0; at < line.size && line.size <= LONGEST_WRITTEN_LINE; at++)
+        if ((line.data[at] == '(' || line.data[at] == ')') && !is_in_string(line, at))
+            open += line.data[at] == '(' ? 1 : -1;
+    return open;
+}
+
+/* The line itself, unless its parentheses close on one of the next few. */
+static uint32_t end_of_arguments(const SourceText *text, uint32_t line)
+{
+    int open = 0;
+    for (uint32_t end = line; end < line + LONGEST_STATEMENT && end <= source_line_count(text); end++) {
+        open += count_open_parentheses(source_line(text, end));
+        if (open <= 0)
+            return end;
+        if (slice_ends(source_line(text, end), "{"))
+            break;
+    }
+    return line;
+}
+
+/* Empty unless the block has just one line of code between its braces. */
+static Slice sole_statement(const SourceText *text, uint32_t header)
+{
+    Slice sole = {0};
+    for (uint32_t number = header + 1, end = source_block_end(text, header); number <= end; number++) {
+        Slice code = slice_trim(source_line(text, number));
+        if (!source_is_code(code) || slice_is(code, "{") || slice_is(code, "}"))
+            continue;
+        if (sole.size > 0)
+            return (Slice){0};
+        sole = code;
+    }
+    return sole;
+}
+
+void source_add_statement(const PackList *packs, const SourceText *text, uint32_t line, Buffer *statement)
+{
+    Slice code = slice_trim(source_line(text, line));
+    uint32_t end = end_of_arguments(text, line);
+    Slice body = end == line && source_is_loop(packs, code) ? sole_statement(text, line) : (Slice){0};
+    if (body.size > 0)
+        slice_cut_suffix(&code, "{");
+    buffer_add(statement, slice_trim(code));
+    for (uint32_t number = line + 1; number <= end; number++) {
+        buffer_add_byte(statement, ' ');
+        buffer_add(statement, slice_trim(source_line(text, number)));
+    }
+    if (body.size > 0) {
+        buffer_add_byte(statement, ' ');
+        buffer_add(statement, body);
+    }
 }
 
 static bool is_condition(Slice line)

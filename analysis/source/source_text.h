@@ -36,6 +36,9 @@ uint32_t source_block_end(const SourceText *text, uint32_t header);
 /* The nearest line above that is indented less, and no earlier than `first`; or 0. */
 uint32_t source_enclosing_line(const SourceText *text, uint32_t line, uint32_t first);
 bool source_is_loop(const PackList *packs, Slice line);
+/* Appends the line, trimmed, and after a space each of the few that finish it: the rest of a call's arguments, or the
+ * one statement of a loop, without its braces. */
+void source_add_statement(const PackList *packs, const SourceText *text, uint32_t line, Buffer *statement);
 /* Whether the line assigns to something that a condition above it, from `first` on, has tested: it fills a cache. */
 bool source_fills_cache(const SourceText *text, uint32_t line, uint32_t first);
 /* The nearest line above that declares or assigns to the name, or else the first below; 0 if there is none. */

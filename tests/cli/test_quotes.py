@@ -225,6 +225,17 @@ export function total(items: Item[]): number {
             self.assertTrue(self.cause(name, source % scanned, 5), name)
             self.assertIsNone(self.cause(name, source % hashed, 5), name)
 
+    def test_a_statement_is_explained_though_it_takes_several_lines(self):
+        java = "class Cart {\n  void work() {\n    checkState(open,\n        %s);\n  }\n}\n"
+        self.assertEqual(self.cause("shop/Cart.java", java % '"closed (" + name', 3), "jvm.lines.message")
+        self.assertIsNone(self.cause("shop/Cart.java", java % '"closed"', 3))
+        walk = "void work(void)\n{\n    while (at->next)\n    {\n        %sat = at->next;\n    }\n}\n"
+        self.assertEqual(self.cause("a.c", walk % "", 3), "native.lines.list-end")
+        self.assertIsNone(self.cause("a.c", walk % "use(at);\n        ", 3))
+
+    def test_a_costly_loop_is_not_explained_by_its_cheap_body(self):
+        self.assertIsNone(self.cause("a.py", "def work(ids):\n    for i in load():\n        ids.index(i)\n", 2))
+
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
         self.assertIn("Hotspot in `__init__` (`cart.py`)", self.json("cpu.txt")["summary"])
