@@ -73,6 +73,7 @@ typedef struct {
     size_t count;
     size_t confirmed; /* whose call was found */
     bool calls_in_loop;
+    bool ends_with_loop; /* the last is further up than the others */
 } Callers;
 
 /* A call through a pointer has no name to find. Such a caller is still worth quoting when it is the nearest. */
@@ -94,14 +95,40 @@ static void find_callers(Callers *callers, const Finding *finding, Checkout *che
     }
 }
 
-static void quote_callers(Finding *finding, const Callers *callers)
+/* Where the nearest callers only pass the call on, the loop further up the chain is what makes it so often, and is the
+ * likelier place for the fix. It is quoted in place of the last of them. */
+static void find_far_loop(Callers *callers, Finding *finding, Checkout *checkout)
 {
-    for (size_t i = 0; i < callers->count; i++)
-        VECTOR_PUSH(&finding->quotes,
-                    passage_quote(&callers->passages[i], QUOTE_OF_CALLER, i == 0 ? DEPTH_ESSENTIAL : DEPTH_NEAR));
+    for (size_t i = MOST_QUOTED_CALLERS; !callers->calls_in_loop && i + 1 < finding->chain.count; i++) {
+        const Location *caller = &finding->callers.items[i];
+        Spot call = {caller->line, caller[-1], finding->cost.share};
+        Passage passage;
+        passage_init(&passage, checkout, caller, &(Spots){&call, 1, 0});
+        if (passage.costly.count == 0 || !passage_is_in_loop(&passage, passage.costly.items[0].line)) {
+            passage_release(&passage);
+            continue;
+        }
+        if (callers->count == MOST_QUOTED_CALLERS)
+            passage_release(&callers->passages[--callers->count]);
+        callers->passages[callers->count++] = passage;
+        callers->ends_with_loop = true;
+        Buffer *prose = finding_add_remark(finding, "Loop");
+        location_name(caller, prose);
+        prose_printf(prose, ", %zu calls up, has the nearest one around it.", i + 1);
+        return;
+    }
 }
 
-static void quote_found(Finding *finding, Checkout *checkout, const Passage *blamed, const Callers *callers)
+static void quote_callers(Finding *finding, const Callers *callers)
+{
+    for (size_t i = 0; i < callers->count; i++) {
+        bool is_essential = i == 0 || (callers->ends_with_loop && i + 1 == callers->count);
+        VECTOR_PUSH(&finding->quotes,
+                    passage_quote(&callers->passages[i], QUOTE_OF_CALLER, is_essential ? DEPTH_ESSENTIAL : DEPTH_NEAR));
+    }
+}
+
+static void quote_found(Finding *finding, Checkout *checkout, const Passage *blamed, Callers *callers)
 {
     correct_blame(finding, blamed);
     shorten_path(finding, &blamed->definition);
@@ -118,6 +145,7 @@ static void quote_found(Finding *finding, Checkout *checkout, const Passage *bla
         }
         passage_release(&helper);
     }
+    find_far_loop(callers, finding, checkout);
     quote_callers(finding, callers);
 }
 

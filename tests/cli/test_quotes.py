@@ -236,6 +236,18 @@ export function total(items: Item[]): number {
     def test_a_costly_loop_is_not_explained_by_its_cheap_body(self):
         self.assertIsNone(self.cause("a.py", "def work(ids):\n    for i in load():\n        ids.index(i)\n", 2))
 
+    def test_the_loop_is_quoted_from_beyond_callers_that_only_pass_the_call_on(self):
+        steps = "".join(f"def {name}(x):\n    {callee}(x)\n" for name, callee in zip("abcde", "xabcd", strict=True))
+        self.write("repo/a.py", f"{steps}def move(rows):\n    for x in rows:\n        e(x)\n")
+        stack = "move (a.py:13);e (a.py:10);d (a.py:8);c (a.py:6);b (a.py:4);a (a.py:2)"
+        rest = {f"step{i} (b.py:1)": 50 for i in range(10)}
+        finding = self.first({stack: 500, **rest}, "--source-root=repo")
+        self.assertEqual([numbers(quote, True) for quote in finding["quotes"]], [[2], [4], [6], [13]])
+        self.assertRegex(str(finding["details"]), "`move`, 5 calls up")
+        mostly_other_work = {f"move (a.py:13);{step}": weight for step, weight in rest.items()}
+        finding = self.first({stack: 500, **mostly_other_work}, "--source-root=repo")
+        self.assertEqual([numbers(quote, True) for quote in finding["quotes"]], [[2], [4], [6], [8]])
+
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
         self.assertIn("Hotspot in `__init__` (`cart.py`)", self.json("cpu.txt")["summary"])
