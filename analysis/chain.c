@@ -7,6 +7,8 @@
 /* A caller is followed while it brings this much of the cost. It is on the chain while the blamed function is this much
  * of its own total. With these, one of three chains held the fixed function in 58 of 65 real bugs. */
 static const double MAIN_CALLER = 0.6, MOST_OF_CALLER = 0.7;
+/* With no main caller, the busiest one is still an example of how the function is used, if it brings this much. */
+static const double TYPICAL_CALLER = 0.2;
 
 enum {
     MOST_CALLERS = 8,
@@ -110,8 +112,16 @@ void chain_trace(Finding *finding, const Study *study, const View *view, const C
     double whole = start_at_blame(finding, view, samples, &climbers);
     while (finding->callers.count < MOST_CALLERS) {
         TallyRow caller = climb(finding, view, &climbers);
-        if (caller.number == NONE || caller.weight < MAIN_CALLER * whole)
+        if (caller.number == NONE)
             break;
+        if (caller.weight < MAIN_CALLER * whole) {
+            if (finding->callers.count == 0 && caller.weight >= TYPICAL_CALLER * whole) {
+                finding->busiest_caller =
+                    location_of(study, (FunctionId)caller.key, busiest_line(study->profile, &climbers));
+                finding->busiest_caller_share = selection_share(&view->selection, caller.weight);
+            }
+            break;
+        }
         VECTOR_PUSH(&finding->callers,
                     location_of(study, (FunctionId)caller.key, busiest_line(study->profile, &climbers)));
     }

@@ -73,20 +73,22 @@ typedef struct {
     Spots spots;     /* where in the blamed function the evidence is, costliest first */
     Location helper; /* a first-party function beneath it that has much of the evidence, if `helper_spots` has any */
     Spots helper_spots;
-    const Waste *waste;     /* the rule that the advice is from; may be NULL */
-    VECTOR(Excerpt) quotes; /* analysis/source/quote.h fills these in; the blamed function's is first */
-    bool may_grow;          /* it looks like a scan or copy in a loop, and says how to prove that */
-    bool has_broad_advice;  /* for a whole kind of work, so that a line of source may say better */
-    Locations path;         /* from the outermost frame to the costly one */
-    size_t path_start;      /* its first step within the request; the steps before are the server */
-    Locations chain;        /* the first-party functions that nearly all of its cost comes through, outermost first */
-    Locations callers;      /* that bring most of its cost, innermost first, each at the line of its call */
-    size_t section;         /* which study it is about */
-    Measure measure;        /* and which of its metrics */
-    IdVector samples;       /* its evidence, in that metric */
-    double unowned_part;    /* if not 0, those of them that have no owner count for only this part of their weight */
-    Buffer verify;          /* the subcommand that shows it, quoted for a shell; empty if `show` takes its id */
-    bool fails;             /* it fails the gate */
+    const Waste *waste;      /* the rule that the advice is from; may be NULL */
+    VECTOR(Excerpt) quotes;  /* analysis/source/quote.h fills these in; the blamed function's is first */
+    bool may_grow;           /* it looks like a scan or copy in a loop, and says how to prove that */
+    bool has_broad_advice;   /* for a whole kind of work, so that a line of source may say better */
+    Locations path;          /* from the outermost frame to the costly one */
+    size_t path_start;       /* its first step within the request; the steps before are the server */
+    Locations chain;         /* the first-party functions that nearly all of its cost comes through, outermost first */
+    Locations callers;       /* that bring most of its cost, innermost first, each at the line of its call */
+    Location busiest_caller; /* where no caller brings most, the one that brings much, if its share is not 0 */
+    double busiest_caller_share;
+    size_t section;      /* which study it is about */
+    Measure measure;     /* and which of its metrics */
+    IdVector samples;    /* its evidence, in that metric */
+    double unowned_part; /* if not 0, those of them that have no owner count for only this part of their weight */
+    Buffer verify;       /* the subcommand that shows it, quoted for a shell; empty if `show` takes its id */
+    bool fails;          /* it fails the gate */
 } Finding;
 
 typedef VECTOR(Finding) Findings;

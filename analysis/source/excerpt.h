@@ -14,7 +14,12 @@ typedef enum {
     DEPTH_ALL
 } QuoteDepth;
 
-typedef enum { QUOTE_OF_BLAME, QUOTE_OF_HELPER, QUOTE_OF_CALLER } QuoteRole;
+typedef enum {
+    QUOTE_OF_BLAME,
+    QUOTE_OF_HELPER,
+    QUOTE_OF_CALLER,    /* that brings most of the cost */
+    QUOTE_OF_ONE_CALLER /* the busiest, where none does */
+} QuoteRole;
 
 typedef struct {
     uint32_t number;

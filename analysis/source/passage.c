@@ -170,6 +170,11 @@ static size_t count_marked(const Passage *passage)
     return count;
 }
 
+static bool is_callers(QuoteRole role)
+{
+    return role == QUOTE_OF_CALLER || role == QUOTE_OF_ONE_CALLER;
+}
+
 static void plan_lines(Plan *plan, const Passage *passage, QuoteRole role)
 {
     const Definition *definition = plan->definition;
@@ -180,13 +185,13 @@ static void plan_lines(Plan *plan, const Passage *passage, QuoteRole role)
         uint32_t line = passage->costly.items[i].line;
         include(plan, line, 0, DEPTH_ESSENTIAL);
         include_loops_around(plan, passage, line);
-        if (role != QUOTE_OF_CALLER)
+        if (!is_callers(role))
             include(plan, line, NEAR_LINES, DEPTH_NEAR);
         if (i < MOST_WIDENED)
             include(plan, line, role == QUOTE_OF_BLAME ? WIDE_LINES : CALL_LINES, DEPTH_WIDE);
     }
     if (passage->costly.count == 0 || passage->unplaced > passage->costly.items[0].weight)
-        include_loops(plan, passage, role == QUOTE_OF_CALLER ? 1 : MOST_MARKED);
+        include_loops(plan, passage, is_callers(role) ? 1 : MOST_MARKED);
     if (definition->has_header && length <= (role == QUOTE_OF_BLAME ? LONG_FUNCTION : SHORT_FUNCTION))
         include(plan, definition->first, length,
                 role == QUOTE_OF_BLAME && length <= SHORT_FUNCTION ? DEPTH_WIDE : DEPTH_ALL);
@@ -217,7 +222,7 @@ static void mark_costly(Excerpt *excerpt, const Passage *passage)
             if (passage->costly.items[j].line != line->number)
                 continue;
             line->is_marked = j < marked;
-            if (excerpt->role != QUOTE_OF_CALLER && passage->costly.items[j].share >= LEAST_STATED_SHARE)
+            if (!is_callers(excerpt->role) && passage->costly.items[j].share >= LEAST_STATED_SHARE)
                 line->share = passage->costly.items[j].share;
         }
     }

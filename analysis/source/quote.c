@@ -114,7 +114,7 @@ static void find_far_loop(Callers *callers, Finding *finding, Checkout *checkout
         callers->ends_with_loop = true;
         Buffer *prose = finding_add_remark(finding, "Loop");
         location_name(caller, prose);
-        prose_printf(prose, ", %zu calls up, has the nearest one around it.", i + 1);
+        prose_printf(prose, ", %zu calls up, makes these calls in a loop.", i + 1);
         return;
     }
 }
@@ -126,6 +126,17 @@ static void quote_callers(Finding *finding, const Callers *callers)
         VECTOR_PUSH(&finding->quotes,
                     passage_quote(&callers->passages[i], QUOTE_OF_CALLER, is_essential ? DEPTH_ESSENTIAL : DEPTH_NEAR));
     }
+}
+
+static void quote_busiest_caller(Finding *finding, Checkout *checkout)
+{
+    const Location *caller = &finding->busiest_caller;
+    Spot call = {caller->line, finding->blame, finding->busiest_caller_share};
+    Passage passage;
+    passage_init(&passage, checkout, caller, &(Spots){&call, 1, 0});
+    if (passage.costly.count > 0)
+        VECTOR_PUSH(&finding->quotes, passage_quote(&passage, QUOTE_OF_ONE_CALLER, DEPTH_NEAR));
+    passage_release(&passage);
 }
 
 static void quote_found(Finding *finding, Checkout *checkout, const Passage *blamed, Callers *callers)
@@ -147,6 +158,8 @@ static void quote_found(Finding *finding, Checkout *checkout, const Passage *bla
     }
     find_far_loop(callers, finding, checkout);
     quote_callers(finding, callers);
+    if (finding->busiest_caller_share > 0)
+        quote_busiest_caller(finding, checkout);
 }
 
 static void quote(Finding *finding, Checkout *checkout)

@@ -83,8 +83,10 @@ void markup_add_block(Buffer *out, Slice lines)
 
 void markup_add_excerpt(Buffer *out, const Excerpt *excerpt, QuoteDepth depth)
 {
-    static const char *const OPENINGS[] = {
-        [QUOTE_OF_BLAME] = "", [QUOTE_OF_HELPER] = "Its helper, ", [QUOTE_OF_CALLER] = "Called from "};
+    static const char *const OPENINGS[] = {[QUOTE_OF_BLAME] = "",
+                                           [QUOTE_OF_HELPER] = "Its helper, ",
+                                           [QUOTE_OF_CALLER] = "Called from ",
+                                           [QUOTE_OF_ONE_CALLER] = "Its busiest caller, "};
     Buffer lines = {0};
     excerpt_number_lines(excerpt, depth, &lines);
     if (lines.size > 0) {

@@ -96,8 +96,10 @@ static json_t *list_facts(const Finding *finding)
 
 json_t *page_quote(const Excerpt *excerpt)
 {
-    static const char *const LABELS[] = {
-        [QUOTE_OF_BLAME] = "Source", [QUOTE_OF_HELPER] = "Its helper", [QUOTE_OF_CALLER] = "Called from"};
+    static const char *const LABELS[] = {[QUOTE_OF_BLAME] = "Source",
+                                         [QUOTE_OF_HELPER] = "Its helper",
+                                         [QUOTE_OF_CALLER] = "Called from",
+                                         [QUOTE_OF_ONE_CALLER] = "Its busiest caller"};
     Buffer lines = {0};
     excerpt_number_lines(excerpt, DEPTH_WIDE, &lines);
     json_t *quote = lines.size == 0 ? NULL

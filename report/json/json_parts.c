@@ -76,8 +76,10 @@ json_t *part_excerpt(const Excerpt *excerpt)
 
 static json_t *part_quotes(const Finding *finding)
 {
-    static const char *const ROLES[] = {
-        [QUOTE_OF_BLAME] = "blame", [QUOTE_OF_HELPER] = "helper", [QUOTE_OF_CALLER] = "caller"};
+    static const char *const ROLES[] = {[QUOTE_OF_BLAME] = "blame",
+                                        [QUOTE_OF_HELPER] = "helper",
+                                        [QUOTE_OF_CALLER] = "caller",
+                                        [QUOTE_OF_ONE_CALLER] = "caller"};
     json_t *quotes = json_array();
     for (size_t i = 0; i < finding->quotes.count; i++) {
         const Excerpt *excerpt = &finding->quotes.items[i];

@@ -20,8 +20,10 @@ void text_put_warnings(Terminal *terminal, const Study *study)
 
 void text_put_excerpt(Terminal *terminal, const Excerpt *excerpt, QuoteDepth depth)
 {
-    static const char *const LABELS[] = {
-        [QUOTE_OF_BLAME] = "Source", [QUOTE_OF_HELPER] = "Helper", [QUOTE_OF_CALLER] = "Caller"};
+    static const char *const LABELS[] = {[QUOTE_OF_BLAME] = "Source",
+                                         [QUOTE_OF_HELPER] = "Helper",
+                                         [QUOTE_OF_CALLER] = "Caller",
+                                         [QUOTE_OF_ONE_CALLER] = "Busiest caller"};
     Buffer lines = {0};
     excerpt_number_lines(excerpt, depth, &lines);
     if (lines.size == 0)

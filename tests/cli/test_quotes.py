@@ -248,6 +248,16 @@ export function total(items: Item[]): number {
         finding = self.first({stack: 500, **mostly_other_work}, "--source-root=repo")
         self.assertEqual([numbers(quote, True) for quote in finding["quotes"]], [[2], [4], [6], [8]])
 
+    def test_the_busiest_caller_is_quoted_where_none_brings_most_of_the_cost(self):
+        self.write("repo/a.py", "".join(f"def {name}(x):\n    put(x)\n" for name in "abcdef") + "def put(x):\n    x()\n")
+        for busiest, expected in (300, [[14], [4]]), (101, [[14]]):
+            stacks = {f"{name} (a.py:{2 * i + 2});put (a.py:14)": busiest if name == "b" else 100
+                      for i, name in enumerate("abcdef")}
+            quotes = self.first(stacks, "--source-root=repo")["quotes"]
+            self.assertEqual([numbers(quote, True) for quote in quotes], expected)
+            self.assertEqual("Its busiest caller" in self.text("cpu.txt", "--source-root=repo", "--output=markdown"),
+                             len(expected) > 1)
+
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
         self.assertIn("Hotspot in `__init__` (`cart.py`)", self.json("cpu.txt")["summary"])
