@@ -170,6 +170,14 @@ static size_t count_marked(const Passage *passage)
     return count;
 }
 
+bool passage_marks(const Passage *passage, uint32_t line)
+{
+    for (size_t i = 0, marked = count_marked(passage); i < marked; i++)
+        if (passage->costly.items[i].line == line)
+            return true;
+    return false;
+}
+
 static bool is_callers(QuoteRole role)
 {
     return role == QUOTE_OF_CALLER || role == QUOTE_OF_ONE_CALLER;

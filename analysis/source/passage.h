@@ -25,6 +25,8 @@ void passage_release(Passage *passage);
 
 /* Whether the line opens a loop, or lies in one within the function. */
 bool passage_is_in_loop(const Passage *passage, uint32_t line);
+/* Whether the line is among the costliest, which a quote marks. */
+bool passage_marks(const Passage *passage, uint32_t line);
 /* No line is quoted at less than `least_depth`. */
 Excerpt passage_quote(const Passage *passage, QuoteRole role, QuoteDepth least_depth);
 

@@ -47,12 +47,20 @@ static void shorten_path(Finding *finding, const Definition *definition)
         rewrite_place(finding, &finding->blame, &here);
 }
 
+/* A profiler that gives no line for a call leaves the blame on the busiest of the other lines, however cheap. */
+static bool is_beside_the_cost(const Finding *finding, const Passage *passage)
+{
+    return finding->is_plain && passage->costly.count > 0 && passage->costly.items[0].share > 0 &&
+           passage_marks(passage, passage->costly.items[0].line) && !passage_marks(passage, finding->blame.line);
+}
+
 /* Where the profile gave only the function's first line, or one that is not the function's, the source does better. */
 static void correct_blame(Finding *finding, const Passage *passage)
 {
     const Location *blame = &finding->blame;
     bool is_inside = definition_has_line(&passage->definition, blame->line);
-    if (blame->line > 0 && !passage->definition.is_uncompiled && (!is_inside || blame->line == blame->start_line))
+    if (blame->line > 0 && !passage->definition.is_uncompiled &&
+        (!is_inside || blame->line == blame->start_line || is_beside_the_cost(finding, passage)))
         move_blame(finding, passage->costly.count ? passage->costly.items[0].line : passage->definition.first);
 }
 

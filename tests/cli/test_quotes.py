@@ -258,6 +258,19 @@ export function total(items: Item[]): number {
             self.assertEqual("Its busiest caller" in self.text("cpu.txt", "--source-root=repo", "--output=markdown"),
                              len(expected) > 1)
 
+    def test_the_cited_line_is_the_costly_call_where_only_cheap_lines_have_ticks(self):
+        self.write("repo/a.js", "function rank(rows) {\n  const all = rows;\n  return order(all);\n}\n")
+        caller = {"functionName": "rank", "url": "file:///app/a.js", "lineNumber": 0, "columnNumber": 13}
+        callee = {"functionName": "order", "url": "file:///app/node_modules/x/x.js", "lineNumber": 0, "columnNumber": 9}
+        for own, cited in (20, 3), (300, 2):
+            nodes = [{"id": 1, "callFrame": {"functionName": "(root)", "url": ""}, "children": [2]},
+                     {"id": 2, "callFrame": caller, "children": [3], "hitCount": own,
+                      "positionTicks": [{"line": 2, "ticks": own}]},
+                     {"id": 3, "callFrame": callee, "hitCount": 500}]
+            self.write("a.cpuprofile", {"nodes": nodes, "startTime": 0, "endTime": (500 + own) * 1000,
+                                        "samples": [2] * own + [3] * 500, "timeDeltas": [1000] * (500 + own)})
+            self.assertEqual(self.json("a.cpuprofile", "--source-root=repo")["findings"][0]["blame"]["line"], cited)
+
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
         self.assertIn("Hotspot in `__init__` (`cart.py`)", self.json("cpu.txt")["summary"])
