@@ -171,6 +171,11 @@ static void report_unexplained(const Facts *facts, const Pressure *pressure, Can
         prose_printf(finding_add_remark(finding, "Evidence"), "`%s` causes the most, %s %s.",
                      study_name(facts->study, (FunctionId)top.key).text,
                      quantity_percent(top.weight / pressure->owners.total).text, pressure->source);
+    /* The collector's own stacks lead nowhere, or to whoever happened to help it. */
+    const Owner *busiest = owners_find(&facts->owners, (FunctionId)top.key);
+    if (busiest)
+        candidate->telling =
+            sample_set_select(&busiest->samples, facts->view, pressure->from_allocator ? is_allocating : NULL);
     advise(candidate, facts);
     if (!facts->views[KIND_ALLOC])
         candidate_advise(candidate, facts, "record-allocations", "Record an allocation profile to see who allocates.");

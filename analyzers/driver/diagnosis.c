@@ -213,20 +213,27 @@ void diagnosis_init(Diagnosis *diagnosis, const StudyList *studies, const Diagno
     diagnosis_conclude(diagnosis);
 }
 
-static bool goes_before(const Finding *lead, const Finding *finding)
+/* A symptom with no culprit, such as a busy collector, gives the reader nothing to open. */
+static bool stands_for(const Finding *lead, const Finding *finding)
+{
+    return finding->class == CLASS_FAULT && !finding->fails && finding->is_plain && !finding->has_blame &&
+           lead->section == finding->section && lead->blame.first_party && lead->cost.share >= NOTABLE_LEAD_SHARE;
+}
+
+static bool goes_before(const Finding *lead, bool is_best, const Finding *finding)
 {
     bool is_dwarfed = finding->class == CLASS_FAULT && !finding->fails && lead->section == finding->section &&
                       lead->measure.metric == finding->measure.metric &&
                       lead->cost.share >= DWARFS * finding->cost.share;
-    return finding->class == CLASS_ADVICE || is_dwarfed;
+    return finding->class == CLASS_ADVICE || is_dwarfed || (is_best && stands_for(lead, finding));
 }
 
 const Finding *diagnosis_item(const Diagnosis *diagnosis, size_t index)
 {
     const Findings *findings = &diagnosis->findings, *leads = &diagnosis->leads;
     for (size_t finding = 0, lead = 0;;) {
-        bool is_lead = lead < leads->count &&
-                       (finding == findings->count || goes_before(&leads->items[lead], &findings->items[finding]));
+        bool is_lead = lead < leads->count && (finding == findings->count ||
+                                               goes_before(&leads->items[lead], lead == 0, &findings->items[finding]));
         const Finding *item = is_lead ? &leads->items[lead++] : &findings->items[finding++];
         if (finding + lead > index)
             return item;

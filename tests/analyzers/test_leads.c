@@ -87,6 +87,20 @@ TEST(a_busy_collector_does_not_make_a_lead_of_the_way_in)
     assert_leads("run;a;lib_x 220\nrun;b;lib_x 200\nrun;c;lib_x 190\nrun;d;lib_x 180", 210, "", "run");
 }
 
+TEST(a_collector_with_no_culprit_follows_the_best_lead_and_points_at_who_allocates_most)
+{
+    Scene scene =
+        diagnosed("serve;a;lib_alloc 60\nserve;a;lib_x 70\nserve;b;lib_alloc 50\nserve;b;lib_x 20\nlib_gc 300", 500);
+    assert_findings(&scene, "gc-pressure -");
+    assert_string_equal(diagnosis_item(&scene.diagnosis, 0)->blame.label.text, "a");
+    const Finding *collector = diagnosis_item(&scene.diagnosis, 1);
+    assert_string_equal(collector->analyzer, "gc-pressure");
+    assert_names(diagnosis_item(&scene.diagnosis, 2), 1, "b");
+    assert_string_equal(collector->path.items[1].label.text, "a");
+    assert_near(collector->cost.share, 0.3, 1e-9);
+    scene_release(&scene);
+}
+
 TEST(a_dispatcher_gives_way_to_the_callee_that_has_most_of_its_cost)
 {
     assert_leads("serve;loop 100\nserve;loop;rule 40\nserve;loop;rule;a;x 60\nserve;loop;rule;b;y 60", 740, "",
@@ -146,6 +160,7 @@ int main(void)
         cmocka_unit_test(the_way_in_and_a_mere_list_of_places_are_not_leads),
         cmocka_unit_test(a_busy_collector_does_not_make_a_lead_of_the_way_in),
         cmocka_unit_test(recursion_counts_once_in_a_lead),
+        cmocka_unit_test(a_collector_with_no_culprit_follows_the_best_lead_and_points_at_who_allocates_most),
         cmocka_unit_test(a_dispatcher_gives_way_to_the_callee_that_has_most_of_its_cost),
         cmocka_unit_test(what_a_finding_took_still_shows_which_callee_a_dispatcher_serves),
         cmocka_unit_test(a_far_larger_lead_is_shown_before_a_small_fault),
