@@ -220,20 +220,22 @@ static bool stands_for(const Finding *lead, const Finding *finding)
            lead->section == finding->section && lead->blame.first_party && lead->cost.share >= NOTABLE_LEAD_SHARE;
 }
 
-static bool goes_before(const Finding *lead, bool is_best, const Finding *finding)
+static bool goes_before(const Finding *lead, const Finding *finding)
 {
     bool is_dwarfed = finding->class == CLASS_FAULT && !finding->fails && lead->section == finding->section &&
                       lead->measure.metric == finding->measure.metric &&
                       lead->cost.share >= DWARFS * finding->cost.share;
-    return finding->class == CLASS_ADVICE || is_dwarfed || (is_best && stands_for(lead, finding));
+    return finding->class == CLASS_ADVICE || is_dwarfed;
 }
 
 const Finding *diagnosis_item(const Diagnosis *diagnosis, size_t index)
 {
     const Findings *findings = &diagnosis->findings, *leads = &diagnosis->leads;
     for (size_t finding = 0, lead = 0;;) {
-        bool is_lead = lead < leads->count && (finding == findings->count ||
-                                               goes_before(&leads->items[lead], lead == 0, &findings->items[finding]));
+        bool is_last_fault = finding + 1 >= findings->count || findings->items[finding + 1].class != CLASS_FAULT;
+        bool is_lead = lead < leads->count &&
+                       (finding == findings->count || goes_before(&leads->items[lead], &findings->items[finding]) ||
+                        (lead == 0 && is_last_fault && stands_for(&leads->items[lead], &findings->items[finding])));
         const Finding *item = is_lead ? &leads->items[lead++] : &findings->items[finding++];
         if (finding + lead > index)
             return item;

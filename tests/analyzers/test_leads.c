@@ -99,6 +99,11 @@ TEST(a_collector_with_no_culprit_follows_the_best_lead_and_points_at_who_allocat
     assert_string_equal(collector->path.items[1].label.text, "a");
     assert_near(collector->cost.share, 0.3, 1e-9);
     scene_release(&scene);
+
+    scene = diagnosed("serve;a;lib_x 110\nserve;check;lib_compile 140\nlib_gc 300", 450);
+    assert_findings(&scene, "gc-pressure -; repeated-setup check");
+    assert_names(diagnosis_item(&scene.diagnosis, 2), 1, "a");
+    scene_release(&scene);
 }
 
 TEST(a_dispatcher_gives_way_to_the_callee_that_has_most_of_its_cost)
