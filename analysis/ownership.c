@@ -222,17 +222,32 @@ static size_t count_folders(Slice folder)
     return path_count_parts(folder);
 }
 
-/* A file is in the user's project, unless the deepest folder that they share is above the one named for the package:
- *
- *     example.com/acme/router/tree.go    example.com/acme/router/cmd/demo/main.go      one project
- *     /go/src/example.com/acme/router/tree.go    /go/src/example.com/shop/main.go      two */
-static bool is_in_project(Slice file, Slice package, const StringTable *own_folders)
+static Slice deepest_shared_folder(Slice file, const StringTable *own_folders)
 {
     Slice folder = folder_of(file);
     while (folder.size > 0 && string_table_find(own_folders, folder) == NONE)
         folder = folder_above(folder);
+    return folder;
+}
+
+/* A file is in the user's project, unless the deepest folder that they share is above the one named for the package:
+ *
+ *     example.com/acme/router/tree.go    example.com/acme/router/cmd/demo/main.go      one project
+ *     /go/src/example.com/acme/router/tree.go    /go/src/example.com/shop/main.go      two */
+static bool is_in_project(Slice file, Slice package, Slice folder)
+{
     size_t at = slice_find(file, package);
     return count_folders(folder) >= LEAST_COMMON_FOLDERS && (at == NOT_FOUND || at + package.size <= folder.size);
+}
+
+/* A pack may know a library only by its host or publisher, example.com/acme. The shared folder says which it is. */
+static Slice name_project(Slice package, Slice folder)
+{
+    size_t at = slice_find(folder, package);
+    Slice rest = slice_from(folder, at == NOT_FOUND ? folder.size : at + package.size);
+    if (!slice_cut_prefix(&rest, "/") || rest.size == 0)
+        return package;
+    return slice_head(slice_from(folder, at), package.size + 1 + slice_take_until(&rest, '/').size);
 }
 
 /* A library that is known only by name, and is not installed, lies beside the user's own files or tests. */
@@ -244,10 +259,14 @@ static void infer_from_paths(Inferrer *inferrer)
         if (labels_first_party(inferrer->labels, id) ||
             (is_named_library(inferrer, id) && labels_has_role(inferrer->labels, id, ROLE_TEST)))
             add_folders(&own_folders, profile_function_file(profile, id));
-    for (FunctionId id = 0; id < profile->functions.count; id++)
-        if (is_named_library(inferrer, id) &&
-            is_in_project(profile_function_file(profile, id), package_of(inferrer, id), &own_folders))
-            adopt(inferrer, id, package_of(inferrer, id));
+    for (FunctionId id = 0; id < profile->functions.count; id++) {
+        if (!is_named_library(inferrer, id))
+            continue;
+        Slice file = profile_function_file(profile, id), package = package_of(inferrer, id);
+        Slice folder = deepest_shared_folder(file, &own_folders);
+        if (is_in_project(file, package, folder))
+            adopt(inferrer, id, name_project(package, folder));
+    }
     string_table_release(&own_folders);
 }
 

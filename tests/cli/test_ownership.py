@@ -32,6 +32,12 @@ class Ownership(CommandTest):
         stacks = self.jvm("org.apache.lucene.boot.Launcher.main;com.shop.Shop.main;com.shop.Search.index")
         self.assert_blames(self.report(stacks), "rules", "com.shop.Search.index")
 
+    def test_a_go_module_is_named_and_not_its_whole_host(self):
+        main = "main.main (gopkg.in/conf.v2/cmd/demo/main.go:3)"
+        report = self.report({f"{main};gopkg.in/conf%2ev2.scan (gopkg.in/conf.v2/scan.go:9)": 900})
+        self.assertEqual(report["profile"]["first_party_inferred"], ["gopkg.in/conf.v2"])
+        self.assertIn("Hotspot in `conf.scan`", report["summary"])
+
     def test_app_overrides_what_would_be_inferred(self):
         report = self.report(self.jvm("org.apache.lucene.bench.Load.main"), "--app=Writer")
         self.assert_blames(report, "option", "org.apache.lucene.index.Writer.add")
