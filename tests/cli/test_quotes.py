@@ -271,6 +271,14 @@ export function total(items: Item[]): number {
                                         "samples": [2] * own + [3] * 500, "timeDeltas": [1000] * (500 + own)})
             self.assertEqual(self.json("a.cpuprofile", "--source-root=repo")["findings"][0]["blame"]["line"], cited)
 
+    def test_a_costly_line_with_no_frame_beneath_it_is_named(self):
+        for name, source, rule in (
+            ("a.py", "def work(text, at):\n    return END_TAG.search(text, at)\n", "python.lines.re-match"),
+            ("a.js", "function work(names) {\n  for (const at in names)\n    use(at);\n}\n", "node.lines.for-in"),
+            ("a.rb", "def work\n  if @text =~ ending\n    finish\n  end\nend\n", "ruby.lines.match"),
+        ):
+            self.assertEqual(self.cause(name, source, 2), rule)
+
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
         self.assertIn("Hotspot in `__init__` (`cart.py`)", self.json("cpu.txt")["summary"])
