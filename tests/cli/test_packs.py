@@ -34,6 +34,11 @@ class Packs(CommandTest):
             with self.subTest(pattern):
                 self.assertIn(fix, self.first_finding(f"{NODE_CALLER};RegExp: {pattern}")["advice"])
 
+    def test_lost_callers_have_a_cure_for_those_who_already_used_dwarf(self):
+        sample = "app 1 1.0: 1000 cpu-clock:\n\t10 total+0x1 (/srv/app)\n\n"
+        report = self.json(self.write("perf.txt", sample * 500))
+        self.assertIn("dwarf,65528", report["findings"][0]["advice"])
+
     def test_the_signal_handler_of_a_rust_profiler_is_not_blamed(self):
         finding = self.first_finding("shop::main;shop::total;pprof::profiler::perf_signal_handler")
         self.assertEqual(finding["blame"]["function"], "shop::total")
