@@ -249,7 +249,8 @@ export function total(items: Item[]): number {
         self.assertEqual([numbers(quote, True) for quote in finding["quotes"]], [[2], [4], [6], [8]])
 
     def test_the_busiest_caller_is_quoted_where_none_brings_most_of_the_cost(self):
-        self.write("repo/a.py", "".join(f"def {name}(x):\n    put(x)\n" for name in "abcdef") + "def put(x):\n    x()\n")
+        callers = "".join(f"def {name}(x):\n    put(x)\n" for name in "abcdef")
+        self.write("repo/a.py", callers + "def put(x):\n    x()\n")
         for busiest, expected in (300, [[14], [4]]), (101, [[14]]):
             stacks = {f"{name} (a.py:{2 * i + 2});put (a.py:14)": busiest if name == "b" else 100
                       for i, name in enumerate("abcdef")}
