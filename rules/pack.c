@@ -12,9 +12,10 @@ static const char *const PACK_KEYS[] = {
     "version",    "runtime", "rules",   "roots",     "markers", "strip",        "volatile",   "advice",
     "lines",      "loops",   "plugins", "templates", "title",   "machine_code", "bare_names", "paths_name_packages",
     "qualifiers", "shorten", "replace"};
-static const char *const WASTE_KEYS[] = {"analyzer", "strategy", "what", "advice", "avoidable", "grows", "unless"};
-static const char *const LINE_KEYS[] = {"id",       "regex", "unless", "in_loop", "grows",
-                                        "strategy", "what",  "advice", "matches", "spares"};
+static const char *const WASTE_KEYS[] = {"analyzer",  "strategy", "what",   "advice",
+                                         "avoidable", "grows",    "unless", "throws"};
+static const char *const LINE_KEYS[] = {"id",   "regex",  "unless",  "in_loop", "grows",          "strategy",
+                                        "what", "advice", "matches", "spares",  "unless_declared"};
 static const char *const ROOT_KEYS[] = {"regex", "origin", "package"};
 static const char *const MARKER_KEYS[] = {"name", "is", "text", "arguments", "count", "skip", "cached", "repeats"};
 static const char *const REPEATS_KEYS[] = {"advice", "unless"};
@@ -71,10 +72,12 @@ static bool read_waste(json_t *object, Rule *rule, Error *error)
     document_string(object, "advice", &waste.advice, error);
     document_boolean(object, "avoidable", &waste.avoidable, error);
     document_boolean(object, "grows", &waste.grows, error);
+    document_boolean(object, "throws", &waste.throws, error);
     waste.unless = read_pattern(object, "unless", error);
     VECTOR_PUSH(&rule->waste, waste);
-    if (waste.avoidable && (waste.kind != WASTE_HOTSPOT || !waste.what))
-        error_set(error, "\"avoidable\" goes with the analyzer \"hotspot\" and a \"what\"");
+    if ((waste.avoidable || waste.throws) && (waste.kind != WASTE_HOTSPOT || !waste.what))
+        error_set(error, "\"%s\" goes with the analyzer \"hotspot\" and a \"what\"",
+                  waste.avoidable ? "avoidable" : "throws");
     return !error_is_set(error);
 }
 
@@ -163,6 +166,7 @@ static bool read_line_rule(json_t *object, Pack *pack, Error *error)
     LineRule rule = {0};
     rule.pattern = read_pattern(object, "regex", error);
     rule.unless = read_pattern(object, "unless", error);
+    rule.unless_declared = read_pattern(object, "unless_declared", error);
     rule.strategy = read_choice(object, "strategy", STRATEGY_NAMES, STRATEGY_NONE, STRATEGY_NONE, error);
     document_string(object, "id", &rule.id, error);
     document_string(object, "what", &rule.what, error);
@@ -357,6 +361,7 @@ void pack_free(Pack *pack)
     for (size_t i = 0; i < pack->lines.count; i++) {
         pattern_free(pack->lines.items[i].pattern);
         pattern_free(pack->lines.items[i].unless);
+        pattern_free(pack->lines.items[i].unless_declared);
     }
     VECTOR_RELEASE(&pack->lines);
     pattern_list_release(&pack->loops);

@@ -47,12 +47,20 @@ static void shorten_path(Finding *finding, const Definition *definition)
         rewrite_place(finding, &finding->blame, &here);
 }
 
+/* A profiler that gives no line for a call leaves the blame on the busiest of the other lines, however cheap. */
+static bool is_beside_the_cost(const Finding *finding, const Passage *passage)
+{
+    return finding->is_plain && passage->costly.count > 0 && passage->costly.items[0].share > 0 &&
+           passage_marks(passage, passage->costly.items[0].line) && !passage_marks(passage, finding->blame.line);
+}
+
 /* Where the profile gave only the function's first line, or one that is not the function's, the source does better. */
 static void correct_blame(Finding *finding, const Passage *passage)
 {
     const Location *blame = &finding->blame;
     bool is_inside = definition_has_line(&passage->definition, blame->line);
-    if (blame->line > 0 && !passage->definition.is_uncompiled && (!is_inside || blame->line == blame->start_line))
+    if (blame->line > 0 && !passage->definition.is_uncompiled &&
+        (!is_inside || blame->line == blame->start_line || is_beside_the_cost(finding, passage)))
         move_blame(finding, passage->costly.count ? passage->costly.items[0].line : passage->definition.first);
 }
 
@@ -73,6 +81,7 @@ typedef struct {
     size_t count;
     size_t confirmed; /* whose call was found */
     bool calls_in_loop;
+    bool ends_with_loop; /* the last is further up than the others */
 } Callers;
 
 /* A call through a pointer has no name to find. Such a caller is still worth quoting when it is the nearest. */
@@ -94,14 +103,51 @@ static void find_callers(Callers *callers, const Finding *finding, Checkout *che
     }
 }
 
-static void quote_callers(Finding *finding, const Callers *callers)
+/* Where the nearest callers only pass the call on, the loop further up the chain is what makes it so often, and is the
+ * likelier place for the fix. It is quoted in place of the last of them. */
+static void find_far_loop(Callers *callers, Finding *finding, Checkout *checkout)
 {
-    for (size_t i = 0; i < callers->count; i++)
-        VECTOR_PUSH(&finding->quotes,
-                    passage_quote(&callers->passages[i], QUOTE_OF_CALLER, i == 0 ? DEPTH_ESSENTIAL : DEPTH_NEAR));
+    for (size_t i = MOST_QUOTED_CALLERS; !callers->calls_in_loop && i + 1 < finding->chain.count; i++) {
+        const Location *caller = &finding->callers.items[i];
+        Spot call = {caller->line, caller[-1], finding->cost.share};
+        Passage passage;
+        passage_init(&passage, checkout, caller, &(Spots){&call, 1, 0});
+        if (passage.costly.count == 0 || !passage_is_in_loop(&passage, passage.costly.items[0].line)) {
+            passage_release(&passage);
+            continue;
+        }
+        if (callers->count == MOST_QUOTED_CALLERS)
+            passage_release(&callers->passages[--callers->count]);
+        callers->passages[callers->count++] = passage;
+        callers->ends_with_loop = true;
+        Buffer *prose = finding_add_remark(finding, "Loop");
+        location_name(caller, prose);
+        prose_printf(prose, ", %zu calls up, makes these calls in a loop.", i + 1);
+        return;
+    }
 }
 
-static void quote_found(Finding *finding, Checkout *checkout, const Passage *blamed, const Callers *callers)
+static void quote_callers(Finding *finding, const Callers *callers)
+{
+    for (size_t i = 0; i < callers->count; i++) {
+        bool is_essential = i == 0 || (callers->ends_with_loop && i + 1 == callers->count);
+        VECTOR_PUSH(&finding->quotes,
+                    passage_quote(&callers->passages[i], QUOTE_OF_CALLER, is_essential ? DEPTH_ESSENTIAL : DEPTH_NEAR));
+    }
+}
+
+static void quote_busiest_caller(Finding *finding, Checkout *checkout)
+{
+    const Location *caller = &finding->busiest_caller;
+    Spot call = {caller->line, finding->blame, finding->busiest_caller_share};
+    Passage passage;
+    passage_init(&passage, checkout, caller, &(Spots){&call, 1, 0});
+    if (passage.costly.count > 0)
+        VECTOR_PUSH(&finding->quotes, passage_quote(&passage, QUOTE_OF_ONE_CALLER, DEPTH_NEAR));
+    passage_release(&passage);
+}
+
+static void quote_found(Finding *finding, Checkout *checkout, const Passage *blamed, Callers *callers)
 {
     correct_blame(finding, blamed);
     shorten_path(finding, &blamed->definition);
@@ -118,7 +164,10 @@ static void quote_found(Finding *finding, Checkout *checkout, const Passage *bla
         }
         passage_release(&helper);
     }
+    find_far_loop(callers, finding, checkout);
     quote_callers(finding, callers);
+    if (finding->busiest_caller_share > 0)
+        quote_busiest_caller(finding, checkout);
 }
 
 static void quote(Finding *finding, Checkout *checkout)

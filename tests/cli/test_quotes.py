@@ -60,6 +60,14 @@ class Quotes(CommandTest):
         caller = "<module> (/app/run.py:1);match_orders (/app/shop/orders.py:8)"
         return {f"{caller};is_paid (/app/shop/orders.py:{line})": 800, f"{caller};is_paid (/app/shop/orders.py:14)": 50}
 
+    def cause(self, name, source, line):
+        """The line rule that explains a costly line of the function `work`."""
+        self.write(f"repo/{name}", source)
+        stack = "shop.Cart.work" if name.endswith(".java") else "work"
+        finding = self.first({f"{stack} ({name}:{line})": 900}, "--source-root=repo")
+        self.assertIn(line, numbers(finding["quotes"][0], True))
+        return finding["evidence"].get("line_rule")
+
     def native(self):
         self.write("repo/src/names.c", C)
         return {"main;add_name;count_names": 900, "main;add_name": 20}
@@ -197,6 +205,80 @@ export function total(items: Item[]): number {
         stacks = {f"{stack};find (acme/x.py:1)": weight for stack, weight in self.python(14).items()}
         self.assertEqual(self.first(stacks, "--rules=rules.json")["advice"], "Use the key.")
         self.assertEqual(self.first(stacks, "--rules=rules.json", "--source-root=repo")["advice"], "")
+
+    def test_a_line_that_fills_a_cache_is_not_told_to_keep_its_result(self):
+        for guard, target, expected in (("!kept", "kept", None), ("!kept[key]", "kept[key]", None),
+                                        ("key", "kept", "node.lines.regexp-new"),
+                                        ("!kept", "const kept", "node.lines.regexp-new"),
+                                        ("key", "key", "node.lines.regexp-new")):
+            source = f"function work(key) {{\n  if ({guard}) {{\n    {target} = new RegExp(key);\n  }}\n}}\n"
+            self.assertEqual(self.cause("a.js", source, 3), expected, source)
+
+    def test_a_test_for_a_member_is_no_scan_where_the_file_declares_a_hash_table(self):
+        python = ("def __init__(self):\n    self.seen = %s\ndef work(self, ids):\n    for i in ids:\n"
+                  "        if i in self.seen:\n            return i\n")
+        ruby = "def work(ids)\n  seen = %s\n  ids.each do |i|\n    p i\n    next if seen.include?(i)\n  end\nend\n"
+        java = ("class Cart {\n  private %s<Long> seen;\n  void work() {\n    for (Long i : ids)\n"
+                "      if (seen.contains(i)) return;\n  }\n}\n")
+        for name, source, scanned, hashed in (("a.py", python, "[]", "{}"), ("a.py", python, "load()", "set()"),
+                                              ("a.rb", ruby, "[]", "Set.new"), ("shop/Cart.java", java, "List", "Set")):
+            self.assertTrue(self.cause(name, source % scanned, 5), name)
+            self.assertIsNone(self.cause(name, source % hashed, 5), name)
+
+    def test_a_statement_is_explained_though_it_takes_several_lines(self):
+        java = "class Cart {\n  void work() {\n    checkState(open,\n        %s);\n  }\n}\n"
+        self.assertEqual(self.cause("shop/Cart.java", java % '"closed (" + name', 3), "jvm.lines.message")
+        self.assertIsNone(self.cause("shop/Cart.java", java % '"closed"', 3))
+        walk = "void work(void)\n{\n    while (at->next)\n    {\n        %sat = at->next;\n    }\n}\n"
+        self.assertEqual(self.cause("a.c", walk % "", 3), "native.lines.list-end")
+        self.assertIsNone(self.cause("a.c", walk % "use(at);\n        ", 3))
+
+    def test_a_costly_loop_is_not_explained_by_its_cheap_body(self):
+        self.assertIsNone(self.cause("a.py", "def work(ids):\n    for i in load():\n        ids.index(i)\n", 2))
+
+    def test_the_loop_is_quoted_from_beyond_callers_that_only_pass_the_call_on(self):
+        steps = "".join(f"def {name}(x):\n    {callee}(x)\n" for name, callee in zip("abcde", "xabcd", strict=True))
+        self.write("repo/a.py", f"{steps}def move(rows):\n    for x in rows:\n        e(x)\n")
+        stack = "move (a.py:13);e (a.py:10);d (a.py:8);c (a.py:6);b (a.py:4);a (a.py:2)"
+        rest = {f"step{i} (b.py:1)": 50 for i in range(10)}
+        finding = self.first({stack: 500, **rest}, "--source-root=repo")
+        self.assertEqual([numbers(quote, True) for quote in finding["quotes"]], [[2], [4], [6], [13]])
+        self.assertRegex(str(finding["details"]), "`move`, 5 calls up")
+        mostly_other_work = {f"move (a.py:13);{step}": weight for step, weight in rest.items()}
+        finding = self.first({stack: 500, **mostly_other_work}, "--source-root=repo")
+        self.assertEqual([numbers(quote, True) for quote in finding["quotes"]], [[2], [4], [6], [8]])
+
+    def test_the_busiest_caller_is_quoted_where_none_brings_most_of_the_cost(self):
+        callers = "".join(f"def {name}(x):\n    put(x)\n" for name in "abcdef")
+        self.write("repo/a.py", callers + "def put(x):\n    x()\n")
+        for busiest, expected in (300, [[14], [4]]), (101, [[14]]):
+            stacks = {f"{name} (a.py:{2 * i + 2});put (a.py:14)": busiest if name == "b" else 100
+                      for i, name in enumerate("abcdef")}
+            quotes = self.first(stacks, "--source-root=repo")["quotes"]
+            self.assertEqual([numbers(quote, True) for quote in quotes], expected)
+            self.assertEqual("Its busiest caller" in self.text("cpu.txt", "--source-root=repo", "--output=markdown"),
+                             len(expected) > 1)
+
+    def test_the_cited_line_is_the_costly_call_where_only_cheap_lines_have_ticks(self):
+        self.write("repo/a.js", "function rank(rows) {\n  const all = rows;\n  return order(all);\n}\n")
+        caller = {"functionName": "rank", "url": "file:///app/a.js", "lineNumber": 0, "columnNumber": 13}
+        callee = {"functionName": "order", "url": "file:///app/node_modules/x/x.js", "lineNumber": 0, "columnNumber": 9}
+        for own, cited in (20, 3), (300, 2):
+            nodes = [{"id": 1, "callFrame": {"functionName": "(root)", "url": ""}, "children": [2]},
+                     {"id": 2, "callFrame": caller, "children": [3], "hitCount": own,
+                      "positionTicks": [{"line": 2, "ticks": own}]},
+                     {"id": 3, "callFrame": callee, "hitCount": 500}]
+            self.write("a.cpuprofile", {"nodes": nodes, "startTime": 0, "endTime": (500 + own) * 1000,
+                                        "samples": [2] * own + [3] * 500, "timeDeltas": [1000] * (500 + own)})
+            self.assertEqual(self.json("a.cpuprofile", "--source-root=repo")["findings"][0]["blame"]["line"], cited)
+
+    def test_a_costly_line_with_no_frame_beneath_it_is_named(self):
+        for name, source, rule in (
+            ("a.py", "def work(text, at):\n    return END_TAG.search(text, at)\n", "python.lines.re-match"),
+            ("a.js", "function work(names) {\n  for (const at in names)\n    use(at);\n}\n", "node.lines.for-in"),
+            ("a.rb", "def work\n  if @text =~ ending\n    finish\n  end\nend\n", "ruby.lines.match"),
+        ):
+            self.assertEqual(self.cause(name, source, 2), rule)
 
     def test_bare_names_are_written_with_their_file(self):
         self.write("cpu.txt", folded({"<module> (run.py:1);__init__ (shop/cart.py:3)": 900}))
