@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/blame.h"
+#include "compare/shifts.h"
 
 /* An edited function needs only this much of a rise: the edit is evidence too. */
 static const double EDITED_PART = 0.5;
@@ -16,6 +17,7 @@ typedef struct {
     Finding *finding;
     double weight;   /* of the finding's samples */
     Cost *functions; /* by FunctionId, within those samples */
+    StackId heaviest;
 } Search;
 
 static void select_samples(Search *search)
@@ -53,12 +55,12 @@ static void weigh_functions(Search *search)
 }
 
 /* The deepest function on the heaviest stack that only this side has, and that holds most of the samples; or NONE. */
-static FunctionId deepest_new_function(const Search *search, StackId heaviest)
+static FunctionId deepest_new_function(const Search *search)
 {
     const Study *study = search->assignments->study;
     FunctionId found = NONE;
-    StackId owner_site = assignments_at(search->assignments, heaviest).site;
-    for (StackId site = attribution_of(&study->attributions, heaviest).site;
+    StackId owner_site = assignments_at(search->assignments, search->heaviest).site;
+    for (StackId site = attribution_of(&study->attributions, search->heaviest).site;
          site != NONE && site != owner_site && found == NONE;
          site = attribution_site_above(&study->attributions, site)) {
         FunctionId owner = attribution_owner(&study->attributions, site);
@@ -66,24 +68,13 @@ static FunctionId deepest_new_function(const Search *search, StackId heaviest)
             !labels_behaviour(&study->labels, owner)->unresolved)
             found = owner;
     }
-
     return found;
 }
 
-static FunctionId find_blame(const Search *search)
+static FunctionId function_with_key(const Search *search, FunctionKey wanted)
 {
-    const Change *change = search->change;
     const Attributions *attributions = search->view->attributions;
-    StackId heaviest =
-        blame_heaviest_stack(search->view, search->finding->samples.items, search->finding->samples.count);
-    if (change->kind == CHANGE_IN_CALL && change->caller == NONE &&
-        assignments_at(search->assignments, heaviest).call_is_new) {
-        FunctionId function = deepest_new_function(search, heaviest);
-        if (function != NONE)
-            return function;
-    }
-    FunctionKey wanted = change->caller != NONE ? change->caller : change->owner;
-    for (StackId stack = heaviest; stack != NONE; stack = profile_caller(attributions->profile, stack)) {
+    for (StackId stack = search->heaviest; stack != NONE; stack = profile_caller(attributions->profile, stack)) {
         FunctionId owner = attribution_owner(attributions, stack);
         if (owner != NONE && search->assignments->keys[owner] == wanted)
             return owner;
@@ -94,27 +85,83 @@ static FunctionId find_blame(const Search *search)
     return NONE;
 }
 
+static FunctionId find_costlier(const Search *search)
+{
+    const Change *change = search->change;
+    bool calls_new_code = change->kind == CHANGE_IN_CALL && change->caller == NONE &&
+                          assignments_at(search->assignments, search->heaviest).call_is_new;
+    FunctionId function = calls_new_code ? deepest_new_function(search) : NONE;
+    return function != NONE ? function : function_with_key(search, change->owner);
+}
+
+/* The function's cost, with all that it calls, if it brings enough of the rise to be blamed for an edit; or else 0. */
+static double cost_if_suspect(const Search *search, FunctionId function)
+{
+    const Rise *rise = &search->change->rise;
+    if (!(search->functions[function].total > EDITED_PART * search->weight * rise->size / rise->to))
+        return 0;
+    Rise its = scaled_runs_function_rise(search->scaled, search->assignments->keys[function], search->to);
+    return its.size < EDITED_PART * rise->size || scaled_runs_is_everything(search->scaled, its.from) ? 0 : its.to;
+}
+
 /* The narrowest function that brings the rise and was more surely edited than `blamed`; or else `blamed`. */
 static FunctionId prefer_edited(const Search *search, FunctionId blamed)
 {
     const FunctionKey *keys = search->assignments->keys;
-    const Rise *rise = &search->change->rise;
     FunctionId best = blamed;
     EditLevel best_level = blamed == NONE ? EDIT_NONE : search->scaled->edits[keys[blamed]].level;
-    double best_cost = 0, least_weight = EDITED_PART * search->weight * rise->size / rise->to;
+    double best_cost = 0;
     for (FunctionId function = 0; function < search->view->selection.profile->functions.count; function++) {
         EditLevel level = search->scaled->edits[keys[function]].level;
-        if (level == EDIT_NONE || level < best_level || !(search->functions[function].total > least_weight))
-            continue;
-        Rise its = scaled_runs_function_rise(search->scaled, keys[function], search->to);
-        if (its.size < EDITED_PART * rise->size || scaled_runs_is_everything(search->scaled, its.from) ||
-            (level == best_level && its.to >= best_cost))
+        double cost = level == EDIT_NONE || level < best_level ? 0 : cost_if_suspect(search, function);
+        if (cost == 0 || (level == best_level && cost >= best_cost))
             continue;
         best = function;
         best_level = level;
-        best_cost = its.to;
+        best_cost = cost;
     }
     return best;
+}
+
+/* The nearest of the callers that bring the rise and whose lines most surely shifted; or NONE. */
+static FunctionId find_shifted_caller(const Search *search, FunctionId callee, const Shift *shifts)
+{
+    const Attributions *attributions = search->view->attributions;
+    FunctionId best = NONE;
+    Shift best_shift = SHIFT_NONE;
+    bool is_above = false;
+    for (StackId site = attribution_of(attributions, search->heaviest).site; site != NONE;
+         site = attribution_site_above(attributions, site)) {
+        FunctionId owner = attribution_owner(attributions, site);
+        Shift shift = shifts[search->assignments->keys[owner]];
+        if (is_above && shift > best_shift && cost_if_suspect(search, owner) > 0) {
+            best = owner;
+            best_shift = shift;
+        }
+        is_above |= owner == callee;
+    }
+    return best;
+}
+
+/* A function that had no samples before, or that rose with all that it calls, may only be called more. With no sign of
+ * an edit in it, and one in a caller, the caller is the likelier: on 64 real bugs that put four right, and none wrong.
+ */
+static FunctionId prefer_shifted(const Search *search, FunctionId costlier)
+{
+    const ScaledRuns *scaled = search->scaled;
+    if (costlier == NONE || search->to != SIDE_HEAD || scaled->edits_are_given || search->change->is_counted ||
+        (search->change->kind != CHANGE_BENEATH && scaled->presence[search->assignments->keys[costlier]].on_both_sides))
+        return costlier;
+    Shift *shifts = shifts_find(scaled->wholes, run_matrix_key_count(scaled->matrix));
+    FunctionId caller = shifts[search->assignments->keys[costlier]] == SHIFT_NONE
+                            ? find_shifted_caller(search, costlier, shifts)
+                            : NONE;
+    memory_free(shifts);
+    if (caller == NONE)
+        return costlier;
+    prose_add(finding_add_remark(search->finding, "Changed"),
+              "probably this function, since line numbers shift in it or just after it.");
+    return caller;
 }
 
 static void remark_on_edit(const Search *search, FunctionId costlier)
@@ -154,18 +201,22 @@ static void remark_on_dependency(const Search *search)
     }
 }
 
-double change_blame(const ScaledRuns *scaled, const Change *change, SideId to, Finding *finding)
+ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId to, Finding *finding)
 {
     const Study *study = scaled->wholes[to].study;
     Search search = {scaled, change, to, &scaled->wholes[to], &study->view, .finding = finding};
     select_samples(&search);
     weigh_functions(&search);
-    FunctionId costlier = find_blame(&search);
-    blame_locate(finding, study, search.view, prefer_edited(&search, costlier), &finding->samples);
+    search.heaviest = blame_heaviest_stack(search.view, finding->samples.items, finding->samples.count);
+    FunctionId costlier = find_costlier(&search);
+    FunctionId suspect =
+        change->caller != NONE ? function_with_key(&search, change->caller) : prefer_shifted(&search, costlier);
+    FunctionId blamed = prefer_edited(&search, suspect);
+    blame_locate(finding, study, search.view, blamed, &finding->samples);
     if (finding->has_blame)
-        remark_on_edit(&search, costlier);
+        remark_on_edit(&search, suspect);
     if (!change->is_counted)
         remark_on_dependency(&search);
     memory_free(search.functions);
-    return search.weight;
+    return (ChangeBlame){search.weight, blamed == suspect ? costlier : blamed};
 }

@@ -5,7 +5,12 @@
 #include "analysis/finding.h"
 #include "compare/changes.h"
 
-/* Sets the finding's samples, path and blame, in the whole of side `to`. Returns the weight of those samples. */
-double change_blame(const ScaledRuns *scaled, const Change *change, SideId to, Finding *finding);
+typedef struct {
+    double weight;      /* of the finding's samples */
+    FunctionId subject; /* whose cost the change is: the blamed function, or one that it calls more; may be NONE */
+} ChangeBlame;
+
+/* Sets the finding's samples, path and blame, in the whole of side `to`. */
+ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId to, Finding *finding);
 
 #endif

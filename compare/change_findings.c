@@ -24,14 +24,20 @@ typedef struct {
     const View *view;
     bool is_regression;
     Finding finding;
-    double weight; /* of the finding's samples */
+    ChangeBlame blame;
 } Draft;
 
-static bool blames_new_function(const Draft *draft)
+static bool is_of_new_function(const Draft *draft)
 {
-    const Finding *finding = &draft->finding;
-    return finding->has_blame &&
-           !draft->scaled->presence[draft->assignments->keys[finding->blame.function]].on_both_sides;
+    FunctionId subject = draft->blame.subject;
+    return subject != NONE && !draft->scaled->presence[draft->assignments->keys[subject]].on_both_sides;
+}
+
+static bool blames_caller(const Draft *draft)
+{
+    FunctionId subject = draft->blame.subject;
+    return draft->finding.has_blame && subject != NONE && subject != draft->finding.blame.function &&
+           !draft->change->is_counted;
 }
 
 /* A function that only one side has is described by its own cost, unless it took the place of another. */
@@ -39,7 +45,7 @@ static Rise rise_to_report(const Draft *draft)
 {
     Rise rise = draft->change->rise;
     double cost = draft->change->call_cost;
-    if (!blames_new_function(draft) || cost == 0)
+    if (!is_of_new_function(draft) || cost == 0)
         return rise;
     rise.to = cost;
     rise.from = rise.size >= MOST_OF_A_RISE * cost ? 0 : cost - rise.size;
@@ -106,19 +112,6 @@ static void describe_subject(Draft *draft)
         prose_add(&finding->message, "Code that no sample shows");
 }
 
-/* Where a caller is blamed, the costs are not its own. Gives the function whose they are; or NULL. */
-static const Location *find_costlier_callee(const Draft *draft)
-{
-    const Finding *finding = &draft->finding;
-    const FunctionKey *keys = draft->assignments->keys;
-    if (!finding->has_blame || draft->change->is_counted || keys[finding->blame.function] != draft->change->caller)
-        return NULL;
-    for (size_t i = 0; i < finding->path.count; i++)
-        if (keys[finding->path.items[i].function] == draft->change->owner)
-            return &finding->path.items[i];
-    return NULL;
-}
-
 /* "`Cart#total` (`cart.rb:12`) went from 40 ms to 739 ms: +39% of the base's wall time." */
 static void describe(Draft *draft)
 {
@@ -129,10 +122,9 @@ static void describe(Draft *draft)
         describe_count(draft);
     if (!draft->change->is_sampled && (draft->change->rise.size <= 0 || draft->change->rise.to == 0))
         return;
-    const Location *callee = find_costlier_callee(draft);
-    if (callee)
+    if (blames_caller(draft))
         prose_printf(&finding->message, " now spends far %s in `%s`, which", draft->is_regression ? "more" : "less",
-                     callee->label.text);
+                     study_name(draft->side->whole, draft->blame.subject).text);
     bool is_samples =
         cost->unit == UNIT_COUNT && (strcmp(cost->metric, "samples") == 0 || metric_kind_is_time(draft->view->kind));
     prose_printf(&finding->message, "%s went from %s to %s%s: %s%s of the base's %s.",
@@ -145,28 +137,35 @@ static void describe(Draft *draft)
                  draft->view->kind == KIND_OTHER ? "total" : metric_kind_phrase(draft->view->kind));
 }
 
-/* The fault that the ordinary diagnosis of the same side finds in the same function. */
-static const Finding *find_cause(const Draft *draft)
+static const Finding *find_fault_in(const Draft *draft, FunctionId function)
 {
     const Findings *findings = &draft->side->diagnosis.findings;
-    for (size_t i = 0; draft->finding.has_blame && i < findings->count; i++) {
+    for (size_t i = 0; function != NONE && i < findings->count; i++) {
         const Finding *cause = &findings->items[i];
         if (cause->class == CLASS_FAULT && cause->has_blame &&
-            draft->assignments->keys[cause->blame.function] == draft->assignments->keys[draft->finding.blame.function])
+            draft->assignments->keys[cause->blame.function] == draft->assignments->keys[function])
             return cause;
     }
     return NULL;
 }
 
+/* The fault that the ordinary diagnosis of the same side finds in the same function, or in the one that it calls more.
+ */
+static const Finding *find_cause(const Draft *draft)
+{
+    const Finding *cause = draft->finding.has_blame ? find_fault_in(draft, draft->finding.blame.function) : NULL;
+    return cause ? cause : find_fault_in(draft, draft->blame.subject);
+}
+
 static bool advise_from_rules(Draft *draft)
 {
     Finding *finding = &draft->finding;
-    SampleSet samples = {finding->samples, draft->weight};
+    SampleSet samples = {finding->samples, draft->blame.weight};
     for (WasteKind kind = 0; kind < WASTE_KIND_COUNT; kind++) {
         double cost;
         const Waste *waste = sample_set_main_waste(&samples, draft->view, kind, &cost);
         /* That a query is a comb, or wide, takes evidence that the diagnosis did not find. */
-        if (!waste || kind == WASTE_WIDE || cost < RELEVANT_WASTE * draft->weight)
+        if (!waste || kind == WASTE_WIDE || cost < RELEVANT_WASTE * draft->blame.weight)
             continue;
         finding->strategy = waste->strategy;
         prose_add(&finding->advice, waste->advice);
@@ -180,7 +179,9 @@ static const char *general_advice(const Draft *draft)
 {
     if (draft->change->is_counted)
         return "Fetch everything in one batched call before the loop; restore a preload if the change dropped one.";
-    if (draft->change->kind == CHANGE_BENEATH && draft->change->caller == NONE)
+    if (blames_caller(draft))
+        return "If the calls are needed, make fewer: once outside the loop, or only for what has changed.";
+    if (draft->change->kind == CHANGE_BENEATH)
         return "No one callee explains it: check whether the change runs this more often, or on more data.";
     if (draft->change->kind == CHANGE_IN_TOTAL)
         return "No one function explains it: check build flags, dependencies, the runtime's version and the machine.";
@@ -194,7 +195,7 @@ static void explain_regression(Draft *draft)
     Finding *finding = &draft->finding;
     const Change *change = draft->change;
     const Finding *cause = find_cause(draft);
-    finding->title = blames_new_function(draft) || change->rise.from == 0 ? "New work" : "Higher cost";
+    finding->title = is_of_new_function(draft) || change->rise.from == 0 ? "New work" : "Higher cost";
     finding->strategy = STRATEGY_DO_IT_CHEAPER;
     if (change->is_counted && !(cause && strcmp(cause->analyzer, "comb") == 0)) {
         finding->title = change->count.kind == ROLE_SQL ? "N+1 query" : "More calls";
@@ -307,7 +308,7 @@ void change_findings_add(const Comparison *comparison, const ScaledRuns *scaled,
                              .section = changes->to,
                              .measure = draft.view->selection.measure,
                              .fails = draft.is_regression};
-        draft.weight = change_blame(scaled, draft.change, changes->to, finding);
+        draft.blame = change_blame(scaled, draft.change, changes->to, finding);
         if (finding->has_blame && finding->samples.count > 0)
             chain_trace(finding, side->whole, draft.view, &graph, &finding->samples);
         set_cost(&draft, &comparison->sides[SIDE_BASE].whole->view);

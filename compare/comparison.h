@@ -21,7 +21,7 @@
  *    function that holds most of the rise. It moves to a lesser caller that brings most of it, or to a new one further
  *    up (new_caller.h). A rise in a dependency names the package. With --changed, blame moves to an edited function
  *    that brings enough of the rise, unless that is the whole program, and regressions in edited code are listed first.
- */
+ *    Without, it may move to a caller whose lines shifted (shifts.h). */
 #ifndef COMPARE_COMPARISON_H
 #define COMPARE_COMPARISON_H
 

@@ -301,6 +301,44 @@ class Noise(DiffTest):
             self.assertRegex(self.json("diff", *sides)["summary"], "^Inconclusive.* cut short")
 
 
+class Shifts(DiffTest):
+    """With no diff to go by, line numbers that moved between the sides show where the edit was."""
+
+    @staticmethod
+    def side(cart_grew=0, zones_grew=0, checks=0):
+        cart = "main (/app/m.py:1);total (/app/cart.py:{})".format
+        zones = "main (/app/m.py:2);{} (/app/zones.py:{});read (/app/io.py:1)".format
+        stacks = {f"main (/app/m.py:3);part_{letter} (/app/p.py:1)": 500 for letter in "abcdef"}
+        stacks[f"{cart(11)};load (/app/db.py:1)"] = stacks[f"{cart(18 + cart_grew)};tax (/app/tax.py:1)"] = 100
+        stacks[f"{cart(19 + cart_grew)};round (/app/tax.py:9)"] = 100
+        stacks[zones("first", 5)] = stacks[zones("next", 40 + zones_grew)] = stacks[zones("last", 50 + zones_grew)] = 50
+        if checks:
+            stacks[f"{cart(14)};is_valid (/app/zones.py:20);parse (/usr/lib/python3.11/re/_parser.py:1)"] = checks
+        return stacks
+
+    def test_an_edited_caller_of_code_that_was_there_is_blamed(self):
+        finding, = self.diff(self.side(), self.side(cart_grew=2, checks=900))["findings"]
+        self.assertRegex(finding["message"],
+                         r"^`total` \(`/app/cart.py:14`\) now spends far more in `is_valid`, .* 0 to 900")
+
+    def test_a_function_that_was_added_with_its_call_is_blamed_itself(self):
+        self.assert_blames(self.side(), self.side(cart_grew=2, zones_grew=9, checks=900), ["is_valid"])
+
+    def test_lines_that_stayed_move_nothing(self):
+        self.assert_blames(self.side(), self.side(checks=900), ["is_valid"])
+
+    def test_one_line_out_of_step_with_its_neighbours_is_no_edit(self):
+        head = {stack.replace("cart.py:18", "cart.py:16"): count for stack, count in self.side(checks=900).items()}
+        self.assert_blames(self.side(), head, ["is_valid"])
+
+    def test_a_function_that_got_slower_itself_keeps_the_blame(self):
+        self.assert_blames(self.side(checks=100), self.side(cart_grew=2, checks=1500), ["is_valid"])
+
+    def test_a_diff_overrules_them(self):
+        self.write("paths", "docs/notes.md\n")
+        self.assert_blames(self.side(), self.side(cart_grew=2, checks=900), ["is_valid"], "--changed=paths")
+
+
 class Changed(DiffTest):
     BEFORE = {**{f"main (/app/m.py:1);part_{letter} (/app/p.py:1)": 500 for letter in "abcdef"},
               "main (/app/m.py:2);total (/app/shop/cart.py:21);round (/app/shop/money.py:5)": 400,
