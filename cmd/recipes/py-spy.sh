@@ -7,16 +7,39 @@ check() {
     echo wall
 }
 
+# Usage: spy NUMBER ARGUMENT...
+# Each call writes a file of its own. py-spy's remarks go to a log, so the command's output must go round by 3.
 spy() {
-    py-spy record --idle --subprocesses --rate 250 --format speedscope --output "$FLAMELINT_OUT/profile.json" "$@"
+    file=$FLAMELINT_OUT/profile-$1.json log=$FLAMELINT_WORK/log-$1
+    shift
+    py-spy record --idle --subprocesses --rate 250 --format speedscope --output "$file" "$@" 3>&2 >"$log" 2>&1
+    status=$?
+    case $(cat "$log") in *"Samples: 0 "*) rm -f "$file" ;; esac
+    return $status
 }
 
-# py-spy prints its own remarks on standard output, so the command's goes round it.
+# py-spy ends, and kills the process that it started, as soon as no Python is running: after the first step of a script,
+# or when the set-up takes over a second. So it is given a spare shell to kill, and is attached again for what follows.
 run() {
-    spy -- sh -c "exec >&2; $KEEP_STATUS" sh "$@" >/dev/null
-    kept_status
+    spy 1 -- sh -c 'trap : INT; exec >&3 2>&3 3>&-; "$@"; exit' sh sh -c "$KEEP_STATUS" sh "$@"
+    part=1
+    # shellcheck disable=SC2154 # command_goes_on sets $keeper
+    while command_goes_on && was_not_interrupted; do
+        if ! cure=$(check_may_trace py-spy "$keeper"); then
+            echo "flamelint: the rest of the command is not recorded, since $cure" >&2
+            break
+        fi
+        part=$((part + 1))
+        spy $part --pid "$keeper"
+    done
+    [ -n "$keeper" ] || cat "$FLAMELINT_WORK/log-1" >&2
+    kept_status || return
+    set -- "$FLAMELINT_OUT"/*
+    [ -e "$1" ] || head -n 1 "$FLAMELINT_WORK/log-1" >&2
 }
 
 attach() {
-    spy --pid "$FLAMELINT_PID" --duration "$FLAMELINT_SECONDS" >/dev/null
+    spy 1 --pid "$FLAMELINT_PID" --duration "$FLAMELINT_SECONDS" && return
+    cat "$FLAMELINT_WORK/log-1" >&2
+    return 1
 }

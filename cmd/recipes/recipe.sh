@@ -21,21 +21,33 @@ refuse() {
     exit 1
 }
 
-# For a profiler that reads another process's memory.
+# For a profiler that reads another process's memory. Give it the process too, if the profiler does not start that.
 check_may_trace() {
     [ "$(id -u)" != 0 ] || return 0
     [ "$(uname)" != Darwin ] || refuse "$1 needs root on macOS; run flamelint with sudo"
     scope=$(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null)
-    if [ "${scope:-0}" -gt 1 ] || { [ "${scope:-0}" = 1 ] && [ -n "$FLAMELINT_PID" ]; }; then
+    if [ "${scope:-0}" -gt 1 ] || { [ "${scope:-0}" = 1 ] && [ -n "${2:-$FLAMELINT_PID}" ]; }; then
         refuse "$1 may not read other processes; run: sudo sysctl kernel.yama.ptrace_scope=0"
     fi
 }
 
 # For a profiler that hides the command's status: it runs `sh -c "$KEEP_STATUS" sh COMMAND`.
 # shellcheck disable=SC2016,SC2034 # the inner shell expands it, and the recipes use it
-KEEP_STATUS='trap : INT; "$@"; echo $? >"$FLAMELINT_WORK/status"'
+KEEP_STATUS='trap : INT; echo $$ >"$FLAMELINT_WORK/keeper"; "$@"; echo $? >"$FLAMELINT_WORK/status"'
+
+# Such a profiler may end before the command does. Sets $keeper to the shell that waits for the command.
+command_goes_on() {
+    keeper=$(cat "$FLAMELINT_WORK/keeper" 2>/dev/null)
+    [ ! -s "$FLAMELINT_WORK/status" ] && kill -0 "$keeper" 2>/dev/null && sleep 0.05
+    [ ! -s "$FLAMELINT_WORK/status" ] && kill -0 "$keeper" 2>/dev/null
+}
+
+was_not_interrupted() {
+    [ -z "$was_interrupted" ]
+}
 
 kept_status() {
+    while command_goes_on; do :; done
     return "$(cat "$FLAMELINT_WORK/status" 2>/dev/null || echo 1)"
 }
 
@@ -43,10 +55,10 @@ finish() {
     :
 }
 
-profiler=$1 step=$2
+profiler=$1 step=$2 was_interrupted=''
 shift 2
 # SIGINT is for the program and its profiler, which this must outlive.
-trap : INT
+trap 'was_interrupted=yes' INT
 # shellcheck source=/dev/null disable=SC2153 # flamelint sets it
 . "$FLAMELINT_KIT/$profiler.sh"
 if [ "$step" = check ] && [ -n "$FLAMELINT_PID" ] && [ "$(command -v attach)" != attach ]; then

@@ -17,6 +17,24 @@ from running import LINGER, RunningTest
 HOT = folded({"main (app.py:1);total (app.py:7)": 900, "main (app.py:1);load (app.py:3)": 100})
 PROFILERS = {"node": "--require", "java": "StartFlightRecording", "go": "-exec"}
 
+# Like the real one, it kills its child when Python's first step is over. Attached again, it finds the second.
+IMPATIENT_PY_SPY = """#!/bin/sh
+while [ "$1" != --output ]; do shift; done
+out=$2
+if [ "$3" = --pid ]; then
+    [ -e attached ] && echo "Samples: 0 Errors: 0" && echo "{}" >"$out" && exit
+    echo "main (app.py:1);second (app.py:9) 500" >"$out"
+    : >attached
+    exit
+fi
+shift 3
+rm -f first-step attached
+"$@" &
+until [ -e first-step ]; do sleep 0.01; done
+kill -KILL $!
+cp profile.txt "$out"
+"""
+
 
 class Record(RunningTest):
     def setUp(self):
@@ -67,6 +85,21 @@ class Record(RunningTest):
     def test_a_command_that_fails_is_not_reported_on(self):
         self.assert_refused(["record", "--save=kept", "--", "python3", "-c", f"{LINGER}; exit 7"], "status 7")
         self.assertFalse((self.folder / "kept").exists())
+
+    def test_a_command_outlives_a_profiler_that_stops_when_python_does(self):
+        self.program("bin/py-spy", IMPATIENT_PY_SPY)
+        job = ": >first-step; until [ -e attached ]; do sleep 0.01; done; echo done; exit $1"
+        command = ["record", "--output=json", "--", "python3", "-c", job, "job"]
+        done = self.run_raw(*command, "0", env={"PATH": self.path_as_root()})
+        self.assertEqual((done.returncode, done.stderr), (0, b"done\n"))
+        self.assertEqual(json.loads(done.stdout)["profile"]["total"], 1500)
+        self.assertIn(b"status 7", self.run_raw(*command, "7", env={"PATH": self.path_as_root()}).stderr)
+
+    def test_a_profiler_that_finds_no_python_says_so_without_its_backtrace(self):
+        self.program("bin/py-spy", '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; "$@"\n'
+                                   'echo "Error: no Python" >&2; echo "0: <unknown>" >&2; exit 1\n')
+        self.assertRegex(self.run_raw("record", "--", "python3", "-c", ":").stderr.decode(),
+                         r"\AError: no Python\nflamelint: py-spy recorded nothing")
 
     def test_bad_usage_is_refused_before_anything_runs(self):
         for arguments, cause in (([], "needs a command"), (["--pid=1", "--", "python3"], "needs a command"),
