@@ -27,7 +27,7 @@ static void list_sorts(TextVector *names)
 static void list_profilers(TextVector *names)
 {
     static const char *const PROFILERS[] = {"node",  "py-spy", "cprofile", "vernier", "stackprof",
-                                            "rbspy", "jfr",    "go",       "perf"};
+                                            "rbspy", "jfr",    "go",       "perf-fp", "perf"};
     list_all(names, PROFILERS, COUNT_OF(PROFILERS));
 }
 

@@ -1,9 +1,10 @@
 #!/bin/sh
 # DWARF unwinding needs no frame pointers. cpu-clock works in virtual machines, and counts time.
 
+# Usage: sample UNWINDING ARGUMENT...
 sample() {
-    perf record --quiet --no-buildid-cache --event cpu-clock --freq 999 --call-graph dwarf \
-        --output "$FLAMELINT_WORK/perf.data" "$@"
+    perf record --quiet --no-buildid-cache --event cpu-clock --freq 999 --output "$FLAMELINT_WORK/perf.data" \
+        --call-graph "$@"
 }
 
 check() {
@@ -22,15 +23,22 @@ check() {
 }
 
 run() {
-    sample -- "$@"
+    sample dwarf -- "$@"
 }
 
 attach() {
-    sample --pid "$FLAMELINT_PID" -- sleep "$FLAMELINT_SECONDS"
+    sample dwarf --pid "$FLAMELINT_PID" -- sleep "$FLAMELINT_SECONDS"
 }
 
+write_text() {
+    perf script --input "$FLAMELINT_WORK/perf.data" "$@" >"$FLAMELINT_OUT/perf.txt"
+}
+
+# Lines come from addr2line, which ends at code with no file, such as a JIT's; perf 6.1 then dies writing to it.
+# A profile without lines is better than none.
 finish() {
-    perf script --input "$FLAMELINT_WORK/perf.data" --fields +srcline --full-source-path >"$FLAMELINT_OUT/perf.txt"
+    trap '' PIPE
+    write_text --fields +srcline --full-source-path || write_text
     status=$?
     rm -f "$FLAMELINT_WORK/perf.data"
     return $status

@@ -24,6 +24,7 @@ void recipes_init(Recipes *recipes)
         Runtime runtime = {.name = json_string_value(json_object_get(row, "name")),
                            .programs = pattern_at(row, "programs"),
                            .subcommand = json_string_value(json_object_get(row, "subcommand")),
+                           .signature = pattern_at(row, "signature"),
                            .helper_threads = pattern_at(row, "helper_threads"),
                            .appends = json_object_get(row, "appends"),
                            .fixed_time = pattern_at(row, "fixed_time"),
@@ -38,6 +39,7 @@ void recipes_release(Recipes *recipes)
 {
     for (size_t i = 0; i < recipes->runtimes.count; i++) {
         pattern_free(recipes->runtimes.items[i].programs);
+        pattern_free(recipes->runtimes.items[i].signature);
         pattern_free(recipes->runtimes.items[i].helper_threads);
         pattern_free(recipes->runtimes.items[i].fixed_time);
         VECTOR_RELEASE(&recipes->runtimes.items[i].profilers);
@@ -78,14 +80,26 @@ static const Runtime *first_runtime_in(const Recipes *recipes, Slice line)
     return runtime;
 }
 
-/* Its interpreter's; or for a shell script the last that it names, since what comes before is set-up. */
-static const Runtime *runtime_of_script(const Recipes *recipes, const char *path)
+static const Runtime *runtime_of_binary(const Recipes *recipes, Slice start)
+{
+    for (size_t i = 0; i < recipes->runtimes.count; i++) {
+        const Runtime *runtime = &recipes->runtimes.items[i];
+        if (runtime->signature && pattern_matches(runtime->signature, start))
+            return runtime;
+    }
+    return NULL;
+}
+
+/* Its compiler's or its interpreter's; or for a shell script the last that it names, since what comes before is
+ * set-up. */
+static const Runtime *runtime_of_file(const Recipes *recipes, const char *path)
 {
     Buffer text = {0};
     files_read_start(path, MOST_SCRIPT_BYTES, &text);
     Slice rest = buffer_slice(&text);
     bool is_script = slice_cut_prefix(&rest, "#!") || slice_ends(slice_of(path), ".sh");
-    const Runtime *runtime = is_script ? first_runtime_in(recipes, slice_take_until(&rest, '\n')) : NULL;
+    const Runtime *runtime =
+        is_script ? first_runtime_in(recipes, slice_take_until(&rest, '\n')) : runtime_of_binary(recipes, rest);
     for (bool is_shell = is_script && !runtime; is_shell && rest.size > 0;) {
         Slice line = slice_trim(slice_take_until(&rest, '\n'));
         const Runtime *named = slice_starts(line, "#") ? NULL : first_runtime_in(recipes, line);
@@ -103,7 +117,7 @@ static const Runtime *runtime_of_word(const Recipes *recipes, Slice word, const 
         buffer_truncate(&path, 0);
         buffer_printf(&path, "%s/%s", slice_starts(word, "/") ? "" : folder, buffer_text(&name));
     }
-    const Runtime *runtime = runtime_of_script(recipes, buffer_text(&path));
+    const Runtime *runtime = runtime_of_file(recipes, buffer_text(&path));
     buffer_release(&path);
     buffer_release(&name);
     return runtime;

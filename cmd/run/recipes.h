@@ -14,6 +14,7 @@ typedef struct {
     const char *name;
     Pattern *programs;       /* their base names; NULL for the last runtime, which takes the rest */
     const char *subcommand;  /* the word that must follow the program; may be NULL */
+    Pattern *signature;      /* in the first bytes of a program that was compiled for it; may be NULL */
     TextVector profilers;    /* best first */
     Pattern *helper_threads; /* the runtime's own compilers and collectors; may be NULL */
     json_t *appends;         /* to environment variables, so that a repeated run is not taken from a cache; or NULL */

@@ -16,6 +16,7 @@ from running import LINGER, RunningTest
 
 HOT = folded({"main (app.py:1);total (app.py:7)": 900, "main (app.py:1);load (app.py:3)": 100})
 PROFILERS = {"node": "--require", "java": "StartFlightRecording", "go": "-exec"}
+on_linux = unittest.skipUnless(sys.platform == "linux", "needs perf's system")
 
 # Like the real one, it kills its child when Python's first step is over. Attached again, it finds the second.
 IMPATIENT_PY_SPY = """#!/bin/sh
@@ -154,6 +155,30 @@ class Record(RunningTest):
                 done = self.run_raw("record", "--", name, "test", env={"NODE_OPTIONS": "--mine"})
                 self.assertEqual(done.returncode, 0)
                 self.assertRegex(done.stderr.decode(), f"(?=.*{sign}).*--mine")
+
+    def fake_perf(self, script="cat profile.txt"):
+        self.program("bin/perf", f'#!/bin/sh\ncase $1 in\nrecord) echo "$*" >perf.log ;;\nscript) {script} ;;\nesac\n')
+
+    @on_linux
+    def test_go_programs_are_unwound_by_frame_pointers(self):
+        self.fake_perf()
+        self.program("bin/go", "#!/bin/sh\n")
+        # Each has an ELF note, with the sizes of its name and its text, its type and its name.
+        for name, note in ("server", b"\4\0\0\0\n\0\0\0\4\0\0\0Go\0\0"), ("tool", b"\4\0\0\0\n\0\0\0\3\0\0\0GNU\0"):
+            self.program(name, b"\x7fELF" + bytes(900) + note + b"Go")
+        for command, unwinding in ((["./server"], "fp"), (["env", "A=1", "./server"], "fp"), (["go", "run", "."], "fp"),
+                                   (["./tool"], "dwarf"), (["./tool", "./server"], "dwarf")):
+            with self.subTest(command):
+                self.assertIn("total", self.text("record", "--", *command))
+                self.assertIn(f"--call-graph {unwinding} ", (self.folder / "perf.log").read_text())
+        self.assert_refused(["compare", "--base-dir=.", "--", "./server", "-test.bench=."], "-test.benchtime 1000x")
+
+    @on_linux
+    def test_perf_s_trouble_with_lines_does_not_lose_the_recording(self):
+        self.fake_perf("kill -PIPE $$; case $* in *srcline*) cat profile.txt ;; esac")
+        self.assertIn("total", self.text("record", "--", "sleep", "0"))
+        self.fake_perf("case $* in *srcline*) echo cut; exit 1 ;; esac; cat profile.txt")
+        self.assertIn("total", self.text("record", "--", "sleep", "0"))
 
     def test_attaching(self):
         self.assertIn("total", self.text("record", "--profiler=py-spy", f"--pid={os.getpid()}", "--duration=1.5s",
