@@ -136,6 +136,8 @@ const Option OPTIONS[] = {
      .help = "give up as inconclusive after this long (default 5m)"},
     {"in-turns", NULL, 0, VALUE_NONE, AT(in_turns), FOR_COMPARE,
      .help = "never run both sides at once, as when they need one port or several cores"},
+    {"together", NULL, 0, VALUE_NONE, AT(together), FOR_COMPARE,
+     .help = "share one core even if several threads look busy, as Go's collector's can"},
     {"no-profile", NULL, 0, VALUE_NONE, AT(no_profile), FOR_COMPARE,
      .help = "stop at the verdict: no function is named, and no budget is checked"},
     {"sarif-file", "FILE", 0, VALUE_PATH, AT(sarif_file), FOR_COMPARE,

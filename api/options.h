@@ -14,7 +14,7 @@ typedef struct {
     double since_ns, until_ns, latency_ns, requests, max_tokens, limit, threshold, max_memory, max_expansion;
     const char *profiler, *save, *against, *base_dir, *head_dir, *prepare, *sarif_file;
     double jobs, pid, duration_ns, max_time_ns;
-    bool in_turns, no_profile, include_idle, no_source, absolute, accept_all, help, version;
+    bool in_turns, together, no_profile, include_idle, no_source, absolute, accept_all, help, version;
     uint64_t given;      /* a bit for each row of OPTIONS */
     Buffer view_options; /* those that shape the view, quoted for a shell, each followed by a space */
 } Options;

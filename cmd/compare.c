@@ -41,6 +41,8 @@ static bool check_usage(Comparer *comparer, Error *error)
     Options *options = &comparer->invocation->options;
     if (comparer->invocation->arguments.count == 0)
         return FAIL(error, "\"compare\" needs a command; write flamelint compare --against=main -- COMMAND");
+    if (options->in_turns && options->together)
+        return FAIL(error, "--in-turns and --together are opposites; give one of them");
     if (options->head_dir && !options->source_root && !options->no_source && !file_is_absent(options->head_dir))
         options->source_root = options->head_dir;
     return sides_check_options(options, error) && check_fixed_work(comparer, error) &&
@@ -51,7 +53,7 @@ static bool measure(Comparer *comparer, Error *error)
 {
     const Options *options = &comparer->invocation->options;
     comparer->until_s = process_clock_s() + (options->max_time_ns > 0 ? options->max_time_ns / 1e9 : DEFAULT_MAX_S);
-    PairOptions pair_options = {options->threshold, comparer->until_s, options->in_turns};
+    PairOptions pair_options = {options->threshold, comparer->until_s, options->in_turns, options->together};
     if (!pairs_measure(&comparer->runner, &comparer->sides, &pair_options, &comparer->measurement, &comparer->notes,
                        &comparer->longest_pair_s, error))
         return false;

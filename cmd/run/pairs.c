@@ -7,7 +7,7 @@
 #include "os/programs/threads.h"
 
 /* With several threads runnable for this much of the time that any is, a program's speed depends on its cores. A
- * garbage collector's threads stay below it. */
+ * garbage collector's threads stay below it, unless a busy machine keeps them waiting for a core. */
 static const double PARALLEL_SHARE = 0.6;
 /* Below that, one core misleads only if the head has lost some of the base's overlap, which costs as much wall time.
  * Twice this let a fifth more wall time pass; at this, no unchanged Go, Node or JVM program of 36 went into turns. */
@@ -26,6 +26,7 @@ typedef struct {
     Ending endings[SIDE_COUNT];
     SideId at_fault;          /* the side that failed, or did not end in time */
     const char *why_in_turns; /* NULL while the sides share a core */
+    bool is_for_threads;      /* that reason is one that --together overrules */
     double longest_s;
 } Session;
 
@@ -64,6 +65,8 @@ static bool overlapped(const Ending *ending, double share, double beyond_s)
 static const char *why_threads_matter(const Session *session)
 {
     const Ending *base = &session->endings[SIDE_BASE], *head = &session->endings[SIDE_HEAD];
+    if (session->options->together)
+        return NULL;
     if (overlapped(head, PARALLEL_SHARE, 0))
         return "the head keeps several threads busy";
     if (overlapped(base, PARALLEL_SHARE, 0))
@@ -93,8 +96,10 @@ static Outcome warm_up(Session *session)
     /* One may have been compiling. */
     if (outcome == RUN_DONE && why_threads_matter(session))
         outcome = run_each_alone(session);
-    if (outcome == RUN_DONE && !session->why_in_turns)
+    if (outcome == RUN_DONE && !session->why_in_turns) {
         session->why_in_turns = why_threads_matter(session);
+        session->is_for_threads = session->why_in_turns != NULL;
+    }
     return outcome;
 }
 
@@ -179,6 +184,8 @@ static void note_method(const Session *session, const Measurement *measurement, 
     else
         prose_add(note, " ran together on one core, so that both sides met the same machine. Wall time is processor "
                         "time plus waiting; to measure the use of several cores, give `--in-turns`.");
+    if (session->is_for_threads)
+        prose_add(note, " If the use of several cores does not matter here, give `--together`.");
 }
 
 static const char *why_not_together(const PairOptions *options)

@@ -9,6 +9,7 @@ typedef struct {
     double threshold;
     double until_s; /* by process_clock_s */
     bool in_turns;
+    bool together; /* however many threads are busy */
 } PairOptions;
 
 /* Fails if either side does. The notes gain how the pairs were run. `longest_s` is the time of the longest pair. */

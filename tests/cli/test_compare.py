@@ -121,12 +121,15 @@ class Turns(CompareTest):
     def test_when_the_sides_cannot_run_at_once(self):
         self.sides(self.EXCLUSIVE, self.EXCLUSIVE)
         self.assert_in_turns("failed beside the other")
+        self.assert_in_turns("failed beside the other", "--together")
 
     @on_linux
     def test_when_several_threads_are_busy(self):
         busy = "for _ in 1 2 3; do (while :; do :; done) & done; sleep 0.15\n"
         self.sides(busy, busy)
         self.assert_in_turns("several threads busy")
+        self.assert_in_turns("give `--together`")
+        self.assertFalse(self.compare(0, *FOLDERS, ANYTHING, "--together")["measured"]["in_turns"])
 
     @on_linux
     def test_when_the_head_has_lost_a_parallel_part(self):
@@ -158,6 +161,7 @@ class Failures(CompareTest):
         self.sides(QUICK, QUICK)
         for arguments, cause in ((FOLDERS, "needs a command"), (["--", "sh"], "needs a base"),
                                  (["--against=main", *FOLDERS, "--", "sh"], "leave out"),
+                                 ([*FOLDERS, "--in-turns", "--together", "--", "sh"], "opposites"),
                                  (["--base-dir=absent", "--", "sh"], "absent"),
                                  (["--against=main", "--", "sh"], "git checkout"),
                                  ([*FOLDERS, "--prepare=exit 4", "--", "sh"], "--prepare exited with status 4"),
