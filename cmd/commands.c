@@ -1,8 +1,12 @@
 #include "cmd/commands.h"
 
+#include "base/prose.h"
 #include "cmd/arguments.h"
 #include "cmd/help.h"
+#include "os/process.h"
+#include "os/programs/files.h"
 #include "os/save.h"
+#include "report/report.h"
 
 // clang-format off
 #define ROWS(ROW) \
@@ -31,13 +35,37 @@ static const Command *find_command(const TextVector *words)
     return COMMANDS[0];
 }
 
+/* In "flamelint record python3 -m app", the option is the program's. */
+static void advise_dashes(const TextVector *words, Error *error)
+{
+    Buffer path = {0};
+    if (words->count > 1 && slice_contains(slice_of(find_command(words)->usage), "-- COMMAND") &&
+        files_find_program(words->items[1], ".", &path))
+        buffer_printf(&error->message, "; if it is an option of \"%s\", write -- before that",
+                      shown(slice_of(words->items[1])).text);
+    buffer_release(&path);
+}
+
+/* A file's name does not choose the output, which is easy to miss in report.html. */
+static void note_misnamed_file(const Command *command, const Options *options)
+{
+    const char *dot = strrchr(options->out_file, '.');
+    bool is_for_reading = !dot || strcmp(dot, ".markdown") == 0 || strcmp(dot, ".text") == 0;
+    if (!options->output && (options_find("output")->commands & command->bit) && !is_for_reading &&
+        outputs_find(dot + 1))
+        process_print_error("flamelint: the file was written as Markdown; for %s, give --output=%s\n", dot + 1,
+                            dot + 1);
+}
+
 Status commands_run(Invocation *invocation, const TextVector *arguments)
 {
     Options *options = &invocation->options;
     TextVector *words = &invocation->arguments;
     invocation->command_line = *arguments;
-    if (!arguments_parse(arguments, options, words, &invocation->error))
+    if (!arguments_parse(arguments, options, words, &invocation->error)) {
+        advise_dashes(words, &invocation->error);
         return STATUS_CANNOT_RUN;
+    }
     const Command *command = find_command(words);
     if (options->help) {
         help_write(command, &invocation->out);
@@ -61,5 +89,7 @@ Status commands_run(Invocation *invocation, const TextVector *arguments)
     bool written = workspace_check_out_file(&invocation->workspace, &invocation->error) &&
                    save_content(options->out_file, invocation_output(invocation), &invocation->error);
     invocation_drop_output(invocation);
+    if (written)
+        note_misnamed_file(command, options);
     return written ? status : STATUS_CANNOT_RUN;
 }

@@ -157,7 +157,7 @@ static Status run(Invocation *invocation)
     Comparer comparer = {.invocation = invocation};
     Error *error = &invocation->error;
     bool ok = runner_open(&comparer.runner, error) && check_usage(&comparer, error) &&
-              invocation_prepare(invocation, &QUESTION_COMPARISON) &&
+              invocation_check_out_file(invocation) && invocation_prepare(invocation, &QUESTION_COMPARISON) &&
               sides_open(&comparer.sides, &comparer.runner, &invocation->options, &invocation->arguments,
                          &comparer.notes, error) &&
               measure(&comparer, error);

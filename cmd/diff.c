@@ -7,6 +7,10 @@ static bool choose_paths(Invocation *invocation, TextVector *base, TextVector *h
     *head = invocation->options.head;
     if (words->count == 0 && base->count > 0 && head->count > 0)
         return true;
+    if (words->count > 0 && base->count > 0 && head->count > 0)
+        return FAIL(&invocation->error,
+                    "%s: it is on neither side; --base and --head take one path each, so repeat them, or give folders",
+                    words->items[0]);
     if (words->count != 2 || base->count > 0 || head->count > 0)
         return FAIL(
             &invocation->error,

@@ -1,6 +1,8 @@
 #include "cmd/invocation.h"
 
+#include "os/file.h"
 #include "os/process.h"
+#include "os/programs/files.h"
 #include "os/save.h"
 #include "report/report.h"
 
@@ -62,6 +64,13 @@ static size_t choose_columns(const Invocation *invocation)
     if (slice_to_unsigned(slice_of(process_variable("COLUMNS")), &columns) && columns > 0)
         return size_from((double)columns);
     return invocation->options.out_file ? 0 : invocation->host->columns;
+}
+
+bool invocation_check_out_file(Invocation *invocation)
+{
+    const char *path = invocation->options.out_file;
+    /* One that is there may be a device or a pipe. */
+    return !path || !file_is_absent(path) || files_check_writable(path, &invocation->error);
 }
 
 bool invocation_prepare(Invocation *invocation, const Question *question)

@@ -35,6 +35,8 @@ void invocation_release(Invocation *invocation);
 Content invocation_output(const Invocation *invocation);
 void invocation_drop_output(Invocation *invocation);
 
+/* For a subcommand that runs programs, which may take long: whether -o can be written afterwards. */
+bool invocation_check_out_file(Invocation *invocation);
 /* Checks the output, and loads the settings, the rules and the source. Call it once, before inputs are added. */
 bool invocation_prepare(Invocation *invocation, const Question *question);
 /* Asks, appends the report to `out`, and keeps what was accepted. */

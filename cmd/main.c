@@ -1,4 +1,4 @@
-/* The only place that picks the exit status and, but for progress and the MCP server's messages, that prints. */
+/* The only place that picks the exit status and, but for progress, notes and the MCP server's messages, that prints. */
 #include "cmd/commands.h"
 #include "cmd/progress.h"
 #include "os/heap.h"

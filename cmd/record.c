@@ -65,8 +65,8 @@ static Status run(Invocation *invocation)
     RecordedRun recording;
     RecordedRuns recordings = {&recording, 1, 0};
     bool ok = choose_target(invocation, &target) && check_save(&invocation->options, &invocation->error) &&
-              invocation_prepare(invocation, &QUESTION_DIAGNOSIS) && record(invocation, &runner, &target, &recording) &&
-              add_profile(invocation, &runner, &recordings);
+              invocation_check_out_file(invocation) && invocation_prepare(invocation, &QUESTION_DIAGNOSIS) &&
+              record(invocation, &runner, &target, &recording) && add_profile(invocation, &runner, &recordings);
     Status status = ok ? invocation_answer(invocation, &QUESTION_DIAGNOSIS, NULL) : STATUS_CANNOT_RUN;
     runner_release(&runner);
     return status;

@@ -14,7 +14,7 @@ static Status record_and_answer(Invocation *invocation)
     RecordedRuns runs = {0};
     Error *error = &invocation->error;
     invocation->verify = runner_verify_command(&runner, &invocation->command_line);
-    bool ok = invocation_prepare(invocation, &QUESTION_TREND) &&
+    bool ok = invocation_check_out_file(invocation) && invocation_prepare(invocation, &QUESTION_TREND) &&
               sweep_record(&runner, &invocation->options, &invocation->arguments, &runs, error) &&
               recorded_runs_add(&runs, invocation->workspace.flamelint, INPUTS_SERIES, error);
     Status status = ok ? invocation_answer(invocation, &QUESTION_TREND, NULL) : STATUS_CANNOT_RUN;

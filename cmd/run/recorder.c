@@ -150,6 +150,10 @@ static bool run_step(Recorder *recorder, const Target *target, const char *name,
     if (target->process)
         return runner_fail(recorder->runner, recorder->profiler, &child.ending, NULL,
                            "if it lacks permission, run flamelint with sudo", error);
+    /* Its output was kept from the user, who has only seen it work without the profiler. */
+    if (target->log)
+        return runner_fail(recorder->runner, runner_text(recorder->runner, "under %s, %s", recorder->profiler, name),
+                           &child.ending, target->log, "choose another with --profiler", error);
     return runner_fail(recorder->runner, name, &child.ending, NULL, "a failed run is not reported on", error);
 }
 

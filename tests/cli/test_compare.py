@@ -65,6 +65,14 @@ class Verdicts(CompareTest):
                 if output == "markdown":
                     self.assertIn("the_new_line", report)
 
+    def test_a_command_that_fails_only_under_the_profiler_shows_why(self):
+        self.fake_python()
+        job = '[ -z "$FLAMELINT_OUT" ] || { echo "I am traced"; exit 5; }\n'
+        self.sides(job, job)
+        done = self.run_raw("compare", *FOLDERS, ANYTHING, "--", "python3", "job")
+        self.assertEqual((done.returncode, done.stderr), (0, b"| I am traced\n"))
+        self.assertIn(b'under py-spy, "python3 job" exited with status 5', done.stdout)
+
     def test_profiling_can_be_left_out(self):
         self.fake_python()
         self.sides(QUICK, SLOW)
@@ -162,6 +170,8 @@ class Failures(CompareTest):
         for arguments, cause in ((FOLDERS, "needs a command"), (["--", "sh"], "needs a base"),
                                  (["--against=main", *FOLDERS, "--", "sh"], "leave out"),
                                  ([*FOLDERS, "--in-turns", "--together", "--", "sh"], "opposites"),
+                                 ([*FOLDERS, "-o", "absent/report", "--prepare=exit 4", "--", "sh"], "cannot write"),
+                                 ([*FOLDERS, "sh", "-c", ":"], 'an option of "sh"'),
                                  (["--base-dir=absent", "--", "sh"], "absent"),
                                  (["--against=main", "--", "sh"], "git checkout"),
                                  ([*FOLDERS, "--prepare=exit 4", "--", "sh"], "--prepare exited with status 4"),

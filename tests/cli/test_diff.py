@@ -384,6 +384,7 @@ class Recordings(DiffTest):
     def test_both_sides_must_be_given(self):
         for arguments in (["a"], ["a", "b", "c"], ["--base=a"], ["a", "--head=b"]):
             self.assert_refused(["diff", *arguments], "needs two sides")
+        self.assert_refused(["diff", "--base", "a1", "a2", "--head", "b1", "b2"], "a2: ", "one path each")
 
     def test_verify_commands_run_as_printed(self):
         for name in ["(*Page).render[int]", "it's $HOME", "caf\u00e9", *HOSTILE_NAMES]:

@@ -107,6 +107,8 @@ class Record(RunningTest):
                                  (["--", "absent"], "no such program"),
                                  (["--profiler=gprof", "--", "python3"], "py-spy"),
                                  (["--save=absent/kept", "--", "python3"], "cannot write"),
+                                 (["-o", "absent/report", "--", "python3"], "cannot write"),
+                                 (["python3", "-m", "app"], 'an option of "python3", write -- before'),
                                  (["--save=a", "-o", "a", "--", "python3"], "another file"),
                                  (["--pid=2147483647"], "no process")):
             with self.subTest(arguments):
@@ -235,6 +237,8 @@ echo "main (app.py:1);scan (app.py:9) $((100 * n * n))" >>profile.txt
         self.assert_refused(["trend", "--", "python3", "job", "{size}"], "--sizes")
         self.assert_refused(["trend", "--sizes=2,x", "--", "python3", "job", "{size}"], '"x"')
         self.assert_refused(["trend", "--profiler=node", "profile.txt"], "--profiler")
+        self.assert_refused(["trend", "--sizes=2,4,8", "-o", "absent/report", "--", "python3", "job", "{size}"],
+                            "cannot write")
         self.assertFalse((self.folder / "py-spy.log").exists())
         self.assert_refused(["trend", "--sizes=2,4,8", "--", "python3", "-c", "exit {size}"], "status 2")
 

@@ -26,6 +26,15 @@ class Saving(CommandTest):
     def accepted(self, name=".flamelint.json"):
         return json.loads((self.folder / name).read_text()).get("accept", [])
 
+    def test_markdown_in_a_file_named_for_another_output_is_pointed_out(self):
+        for name in "html", "json", "sarif":
+            self.assertIn(f"--output={name}", self.run_raw("hot", "-o", f"report.{name}").stderr.decode())
+            self.assertTrue((self.folder / f"report.{name}").read_text().startswith("# flamelint"))
+        for arguments in (["-o", "report.md"], ["-o", "report"], ["-o", "report.html", "--output=markdown"],
+                          ["-o", "report.json", "--to=speedscope"]):
+            done = self.run_raw(*(["convert"] if "--to=speedscope" in arguments else []), "hot", *arguments)
+            self.assertEqual((done.returncode, done.stderr), (0, b""))
+
     def test_accepts_at_once_lose_nothing(self):
         names = [f"job_{letter}" for letter in "abcdef"]
         processes = [self.start("-", "--accept-all", stdin=subprocess.PIPE) for _ in names]
