@@ -16,6 +16,25 @@ from running import LINGER, RunningTest
 
 HOT = folded({"main (app.py:1);total (app.py:7)": 900, "main (app.py:1);load (app.py:3)": 100})
 PROFILERS = {"node": "--require", "java": "StartFlightRecording", "go": "-exec"}
+on_linux = unittest.skipUnless(sys.platform == "linux", "needs perf's system")
+
+# Like the real one, it kills its child when Python's first step is over. Attached again, it finds the second.
+IMPATIENT_PY_SPY = """#!/bin/sh
+while [ "$1" != --output ]; do shift; done
+out=$2
+if [ "$3" = --pid ]; then
+    [ -e attached ] && echo "Samples: 0 Errors: 0" && echo "{}" >"$out" && exit
+    echo "main (app.py:1);second (app.py:9) 500" >"$out"
+    : >attached
+    exit
+fi
+shift 3
+rm -f first-step attached
+"$@" &
+until [ -e first-step ]; do sleep 0.01; done
+kill -KILL $!
+cp profile.txt "$out"
+"""
 
 
 class Record(RunningTest):
@@ -68,11 +87,28 @@ class Record(RunningTest):
         self.assert_refused(["record", "--save=kept", "--", "python3", "-c", f"{LINGER}; exit 7"], "status 7")
         self.assertFalse((self.folder / "kept").exists())
 
+    def test_a_command_outlives_a_profiler_that_stops_when_python_does(self):
+        self.program("bin/py-spy", IMPATIENT_PY_SPY)
+        job = ": >first-step; until [ -e attached ]; do sleep 0.01; done; echo done; exit $1"
+        command = ["record", "--output=json", "--", "python3", "-c", job, "job"]
+        done = self.run_raw(*command, "0", env={"PATH": self.path_as_root()})
+        self.assertEqual((done.returncode, done.stderr), (0, b"done\n"))
+        self.assertEqual(json.loads(done.stdout)["profile"]["total"], 1500)
+        self.assertIn(b"status 7", self.run_raw(*command, "7", env={"PATH": self.path_as_root()}).stderr)
+
+    def test_a_profiler_that_finds_no_python_says_so_without_its_backtrace(self):
+        self.program("bin/py-spy", '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; "$@"\n'
+                                   'echo "Error: no Python" >&2; echo "0: <unknown>" >&2; exit 1\n')
+        self.assertRegex(self.run_raw("record", "--", "python3", "-c", ":").stderr.decode(),
+                         r"\AError: no Python\nflamelint: py-spy recorded nothing")
+
     def test_bad_usage_is_refused_before_anything_runs(self):
         for arguments, cause in (([], "needs a command"), (["--pid=1", "--", "python3"], "needs a command"),
                                  (["--", "absent"], "no such program"),
                                  (["--profiler=gprof", "--", "python3"], "py-spy"),
                                  (["--save=absent/kept", "--", "python3"], "cannot write"),
+                                 (["-o", "absent/report", "--", "python3"], "cannot write"),
+                                 (["python3", "-m", "app"], 'an option of "python3", write -- before'),
                                  (["--save=a", "-o", "a", "--", "python3"], "another file"),
                                  (["--pid=2147483647"], "no process")):
             with self.subTest(arguments):
@@ -121,6 +157,30 @@ class Record(RunningTest):
                 done = self.run_raw("record", "--", name, "test", env={"NODE_OPTIONS": "--mine"})
                 self.assertEqual(done.returncode, 0)
                 self.assertRegex(done.stderr.decode(), f"(?=.*{sign}).*--mine")
+
+    def fake_perf(self, script="cat profile.txt"):
+        self.program("bin/perf", f'#!/bin/sh\ncase $1 in\nrecord) echo "$*" >perf.log ;;\nscript) {script} ;;\nesac\n')
+
+    @on_linux
+    def test_go_programs_are_unwound_by_frame_pointers(self):
+        self.fake_perf()
+        self.program("bin/go", "#!/bin/sh\n")
+        # Each has an ELF note, with the sizes of its name and its text, its type and its name.
+        for name, note in ("server", b"\4\0\0\0\n\0\0\0\4\0\0\0Go\0\0"), ("tool", b"\4\0\0\0\n\0\0\0\3\0\0\0GNU\0"):
+            self.program(name, b"\x7fELF" + bytes(900) + note + b"Go")
+        for command, unwinding in ((["./server"], "fp"), (["env", "A=1", "./server"], "fp"), (["go", "run", "."], "fp"),
+                                   (["./tool"], "dwarf"), (["./tool", "./server"], "dwarf")):
+            with self.subTest(command):
+                self.assertIn("total", self.text("record", "--", *command))
+                self.assertIn(f"--call-graph {unwinding} ", (self.folder / "perf.log").read_text())
+        self.assert_refused(["compare", "--base-dir=.", "--", "./server", "-test.bench=."], "-test.benchtime 1000x")
+
+    @on_linux
+    def test_perf_s_trouble_with_lines_does_not_lose_the_recording(self):
+        self.fake_perf("kill -PIPE $$; case $* in *srcline*) cat profile.txt ;; esac")
+        self.assertIn("total", self.text("record", "--", "sleep", "0"))
+        self.fake_perf("case $* in *srcline*) echo cut; exit 1 ;; esac; cat profile.txt")
+        self.assertIn("total", self.text("record", "--", "sleep", "0"))
 
     def test_attaching(self):
         self.assertIn("total", self.text("record", "--profiler=py-spy", f"--pid={os.getpid()}", "--duration=1.5s",
@@ -177,6 +237,8 @@ echo "main (app.py:1);scan (app.py:9) $((100 * n * n))" >>profile.txt
         self.assert_refused(["trend", "--", "python3", "job", "{size}"], "--sizes")
         self.assert_refused(["trend", "--sizes=2,x", "--", "python3", "job", "{size}"], '"x"')
         self.assert_refused(["trend", "--profiler=node", "profile.txt"], "--profiler")
+        self.assert_refused(["trend", "--sizes=2,4,8", "-o", "absent/report", "--", "python3", "job", "{size}"],
+                            "cannot write")
         self.assertFalse((self.folder / "py-spy.log").exists())
         self.assert_refused(["trend", "--sizes=2,4,8", "--", "python3", "-c", "exit {size}"], "status 2")
 
