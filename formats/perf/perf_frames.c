@@ -90,16 +90,32 @@ static PerfFrame parse_site(const PerfFrames *frames, uint32_t site)
     return parsed;
 }
 
-/* An inlined frame has no dso of its own: that is on the frame after it, at the same address. */
+/* The folder above the one that holds the site's source; empty unless that is a whole path, and deeper than /usr. */
+static Slice source_tree_of(const PerfFrames *frames, uint32_t site)
+{
+    StringId place = frames->sites.items[site].stream_line;
+    Slice tree = place == NONE ? slice_of("") : string_table_get(&frames->places, place);
+    for (int part = 0; part < 2; part++)
+        tree = slice_head(tree, slice_find_last_byte(tree, '/'));
+    return slice_starts(tree, "/") && slice_contains(slice_from(tree, 1), "/") ? tree : slice_of("");
+}
+
+/* An inlined frame has no dso of its own: that is on the frame after it, at the same address. perf 6.1 calls that one
+ * inlined too when its symbol has a suffix such as .isra.0. Its caller's will do then, if their sources are together.
+ */
 static Slice find_dso(const PerfFrames *frames, const IdVector *chain, size_t at, uint64_t address)
 {
     enum { DEEPEST_INLINING = 100 };
+    size_t outermost = at;
     for (size_t i = at + 1; i < chain->count && i < at + DEEPEST_INLINING; i++) {
         PerfFrame outer = parse_site(frames, chain->items[i]);
-        if (outer.address != address)
-            break;
-        if (!frames->sites.items[chain->items[i]].inlined)
-            return outer.dso;
+        if (outer.address == address && outermost == i - 1)
+            outermost = i;
+        if (frames->sites.items[chain->items[i]].inlined)
+            continue;
+        Slice tree = source_tree_of(frames, chain->items[outermost]);
+        bool is_beside = tree.size > 0 && slice_equal(tree, source_tree_of(frames, chain->items[i]));
+        return outermost == i || is_beside ? outer.dso : (Slice){0};
     }
     return (Slice){0};
 }

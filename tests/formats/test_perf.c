@@ -92,6 +92,19 @@ TEST(stream_lines_place_their_frames)
     profile_release(&profile);
 }
 
+TEST(a_frame_that_is_only_given_as_inlined_is_in_the_library_that_its_source_is_beside)
+{
+    Profile profile = profile_from_text(HEADER "\t 30 mix+0x4\n  /src/zip/inc/hash.h:7 (inlined)\n"
+                                               "\t 30 pack+0x4\n  /src/zip/core/pack.c:9 (inlined)\n"
+                                               "\t 20 zip+0x4 (/lib/libzip.so)\n  /src/zip/api/zip.c:3\n"
+                                               "\t 15 save+0x4\n  /src/disk/io/save.c:3 (inlined)\n"
+                                               "\t 10 main+0x4 (/app/shop)\n  /src/shop/cmd/shop.c:40\n");
+    assert_slice_is(profile_string(&profile, function_named(&profile, "mix")->module), "/lib/libzip.so");
+    assert_slice_is(profile_string(&profile, function_named(&profile, "pack")->module), "/lib/libzip.so");
+    assert_int_equal(function_named(&profile, "save")->module, NO_STRING);
+    profile_release(&profile);
+}
+
 TEST(consecutive_samples_of_a_thread_abut)
 {
     Profile profile = profile_from_text("a 1 1.001000: 1000000 cpu-clock:\n" CHAIN "\n"
@@ -189,6 +202,7 @@ int main(void)
         cmocka_unit_test(events_never_add_up),
         cmocka_unit_test(frames_say_whose_code_they_are),
         cmocka_unit_test(stream_lines_place_their_frames),
+        cmocka_unit_test(a_frame_that_is_only_given_as_inlined_is_in_the_library_that_its_source_is_beside),
         cmocka_unit_test(consecutive_samples_of_a_thread_abut),
         cmocka_unit_test(other_lines_change_nothing),
         cmocka_unit_test(a_cut_sample_is_never_misread),
