@@ -35,10 +35,16 @@ static bool is_unnamed(const Facts *facts, const SampleInfo *info)
  * leaf. */
 static bool is_shallow(const Facts *facts, const SampleInfo *info)
 {
-    if (info->context->user_depth == 0 || info->context->user_depth > SHALLOW_DEPTH ||
-        !facts->labels->traits.is_machine_code || roles_have(info->context->stack, ROLE_ENTRY))
+    const Context *context = info->context;
+    if (context->user_depth == 0 || context->user_depth > SHALLOW_DEPTH || !context->has_module ||
+        roles_have(context->stack, ROLE_ENTRY))
         return false;
-    return info->context->has_module;
+    if (facts->labels->traits.is_machine_code)
+        return true;
+    /* Under a native profiler, a runtime's own threads may start only two frames up. */
+    const Profile *profile = facts->study->profile;
+    uint32_t flags = profile->functions.items[profile_function_at(profile, info->sample->stack)].flags;
+    return context->user_depth == 1 && (flags & (FUNCTION_NATIVE | FUNCTION_KERNEL));
 }
 
 /* System libraries often lack frame pointers whatever the program does, so their stacks count for less. */

@@ -74,3 +74,19 @@ class Packs(CommandTest):
                     self.write(name, f"{head}\n  {opening}\n    {scan}\n")
                     self.write("cpu.txt", folded({f"total ({name}:3)": 5000}))
                     self.assertEqual(fix in self.text("cpu.txt", "--source-root=."), is_loop)
+
+
+class GoUnderPerf(CommandTest):
+    def verdict(self, *callers):
+        names = ["runtime.mallocgc", "runtime.scanobject", *(f"main.step{number}" for number in range(30))]
+        self.write("perf", "".join(
+            f"app 7 {number}.000000: 1000 cpu-clock:\n" +
+            "".join(f"\t 4f {name} (/srv/app)\n" for name in (names[number % len(names)], *callers)) + "\n"
+            for number in range(640)))
+        return self.json("perf")
+
+    def test_stacks_that_are_only_leaves_are_not_healthy(self):
+        report = self.verdict()
+        self.assertEqual(report["verdict"], "inconclusive")
+        self.assertIn("perf record -g", report["findings"][0]["advice"])
+        self.assertEqual(self.verdict("runtime.goexit")["verdict"], "healthy")
