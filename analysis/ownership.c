@@ -240,9 +240,11 @@ static bool is_in_project(Slice file, Slice package, Slice folder)
     return count_folders(folder) >= LEAST_COMMON_FOLDERS && (at == NOT_FOUND || at + package.size <= folder.size);
 }
 
-/* A pack may know a library only by its host or publisher, example.com/acme. The shared folder says which it is. */
+/* A pack may know a library by no package, or only by its publisher, example.com/acme. The shared folder names it. */
 static Slice name_project(Slice package, Slice folder)
 {
+    if (package.size == 0)
+        return slice_base_name(slice_head(folder, folder.size - 1));
     size_t at = slice_find(folder, package);
     Slice rest = slice_from(folder, at == NOT_FOUND ? folder.size : at + package.size);
     if (!slice_cut_prefix(&rest, "/") || rest.size == 0)

@@ -38,6 +38,15 @@ class Ownership(CommandTest):
         self.assertEqual(report["profile"]["first_party_inferred"], ["gopkg.in/conf.v2"])
         self.assertIn("Hotspot in `conf.scan`", report["summary"])
 
+    def test_a_go_package_is_not_named_after_its_major_version(self):
+        self.write("cpu", folded({f"main.main (cmd/main.go:3);example.com/{package}.Run (run.go:9)": 500
+                                  for package in ("conf/v2", "api/v1")}))
+        self.assertRegex(self.text("top", "cpu"), r"(?s)`v1\.Run`.*`conf\.Run`")
+
+    def test_a_project_with_no_package_is_named_after_its_folder(self):
+        stack = "main (/build/tool-5.4/src/main.c:3);sqlite3_step (/build/tool-5.4/db/step.c:9)"
+        self.assertEqual(self.report({stack: 900})["profile"]["first_party_inferred"], ["tool-5.4"])
+
     def test_app_overrides_what_would_be_inferred(self):
         report = self.report(self.jvm("org.apache.lucene.bench.Load.main"), "--app=Writer")
         self.assert_blames(report, "option", "org.apache.lucene.index.Writer.add")
