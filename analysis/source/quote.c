@@ -39,11 +39,11 @@ static void move_blame(Finding *finding, uint32_t line)
 }
 
 /* The reader has lib/cart.rb, and not /srv/releases/41/lib/cart.rb. */
-static void shorten_path(Finding *finding, const Definition *definition)
+static void shorten_path(Finding *finding, const Buffer *path)
 {
     Location here = finding->blame;
-    here.file = buffer_slice(&definition->path);
-    if (slice_ends(finding->blame.file, buffer_text(&definition->path)))
+    here.file = buffer_slice(path);
+    if (slice_ends(finding->blame.file, buffer_text(path)))
         rewrite_place(finding, &finding->blame, &here);
 }
 
@@ -150,7 +150,7 @@ static void quote_busiest_caller(Finding *finding, Checkout *checkout)
 static void quote_found(Finding *finding, Checkout *checkout, const Passage *blamed, Callers *callers)
 {
     correct_blame(finding, blamed);
-    shorten_path(finding, &blamed->definition);
+    shorten_path(finding, &blamed->definition.path);
     drop_runtime_remarks(finding);
     VECTOR_PUSH(&finding->quotes, passage_quote(blamed, QUOTE_OF_BLAME, DEPTH_ESSENTIAL));
     line_causes_check_advice(finding, blamed);
@@ -196,6 +196,18 @@ void findings_quote(Findings *findings, Checkout *checkout)
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].has_blame)
             quote(&findings->items[i], checkout);
+}
+
+void findings_shorten_paths(Findings *findings, Checkout *checkout)
+{
+    Buffer path = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        Finding *finding = &findings->items[i];
+        if (finding->has_blame && finding->blame.file.size > 0 &&
+            checkout_find(checkout, finding->blame.file, finding->blame.name, &path))
+            shorten_path(finding, &path);
+    }
+    buffer_release(&path);
 }
 
 void function_quote(const Location *function, const Spots *spots, Checkout *checkout, Excerpt *excerpt)

@@ -6,6 +6,8 @@
 #include "analysis/finding.h"
 
 void findings_quote(Findings *findings, Checkout *checkout);
+/* For findings in another version of the code, which cannot be quoted: their messages give the checkout's paths. */
+void findings_shorten_paths(Findings *findings, Checkout *checkout);
 /* Leaves the excerpt empty if the checkout does not have the function. */
 void function_quote(const Location *function, const Spots *spots, Checkout *checkout, Excerpt *excerpt);
 

@@ -1,4 +1,5 @@
 /* What changed from the base to the head, and whether that fails the gate. */
+#include "analysis/source/quote.h"
 #include "api/context.h"
 #include "compare/measured_verdict.h"
 #include "report/ci/listing.h"
@@ -77,6 +78,7 @@ static bool ask(Flamelint *flamelint, const char *subject, void *state, Error *e
     if (measurement)
         measured_summarise(comparison);
     context_quote_findings(flamelint, &comparison->regressions);
+    findings_shorten_paths(&comparison->improvements, &flamelint->checkout);
     context_quote_findings(flamelint, &flamelint->gate.head_findings);
     return true;
 }

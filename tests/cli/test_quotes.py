@@ -72,6 +72,12 @@ class Quotes(CommandTest):
         self.write("repo/src/names.c", C)
         return {"main;add_name;count_names": 900, "main;add_name": 20}
 
+    def test_an_improvement_is_placed_in_the_checkout_and_not_where_the_base_ran(self):
+        rest = {f"<module> (/app/run.py:2);part{n} (/app/run.py:{10 + n})": 300 for n in range(6)}
+        self.write("base", folded({**rest, **self.python()}))
+        self.write("head", folded(rest) + folded(self.python(), 0.1))
+        self.assertIn("`is_paid` (`shop/orders.py:15`) went", self.text("diff", "base", "head", "--source-root=repo"))
+
     def test_the_costly_line_its_share_and_the_callers_loop(self):
         blamed, caller = self.first(self.python(), "--source-root=repo")["quotes"]
         self.assertEqual((blamed["file"], numbers(blamed), numbers(blamed, True)),
