@@ -21,7 +21,8 @@ void say_files(const StudyList *studies, Buffer *prose)
         prose_add(prose, "standard input");
     else
         prose_printf(prose, "`%s`", shown(name).text);
-    if (files > 1)
+    /* A recorded command has a file for each of its processes. */
+    if (files > 1 && !first->runs.items[0].is_command)
         prose_printf(prose, " and %s", quantity_counted((double)files - 1, "more file").text);
 }
 

@@ -79,6 +79,7 @@ class Record(RunningTest):
         report = self.json_of("record", "--save=kept", "--", "python3", "-c",
                               'echo "main (app.py:1);other (app.py:9) 500" >"$FLAMELINT_OUT/2"')
         self.assertEqual((report["profile"]["total"], self.json("kept")["profile"]["total"]), (1500, 1500))
+        self.assertNotIn("more file", self.text("record", "--", "python3", "-c", 'echo "a;b 500" >"$FLAMELINT_OUT/2"'))
 
     def test_the_gate_applies(self):
         self.text("record", "--fail-on=any", "--", "python3", "-c", ":", status=1)
