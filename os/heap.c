@@ -17,8 +17,9 @@ enum {
     POOL_BYTES = 64 << 20,
     THREADS_PER_ARENA = 2,
     USUAL_MAPPINGS = 65536,
-    /* Past the pool, a table this large is mapped by itself, so that it can grow without being copied. */
-    MAPPED_BYTES = 1 << 20
+    /* Past the pool, a table this large is mapped by itself, so that it can grow without being copied. Mapping smaller
+     * ones made `diff` fault in four times the pages, since it builds its tables again and again. */
+    MAPPED_BYTES = 32 << 20
 };
 
 /* Page faults took a fifth of the time on large profiles. So the heap starts as one stretch in huge pages, which is
