@@ -31,6 +31,11 @@ run() {
         fi
         part=$((part + 1))
         spy $part --pid "$keeper"
+        case $(cat "$FLAMELINT_WORK/log-$part") in *[Pp]ermission* | *"not permitted"*)
+            echo "flamelint: the rest of the command is not recorded, since py-spy may not attach to it; try sudo" >&2
+            break
+            ;;
+        esac
     done
     [ -n "$keeper" ] || cat "$FLAMELINT_WORK/log-1" >&2
     kept_status || return

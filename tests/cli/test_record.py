@@ -97,6 +97,14 @@ class Record(RunningTest):
         self.assertEqual(json.loads(done.stdout)["profile"]["total"], 1500)
         self.assertIn(b"status 7", self.run_raw(*command, "7", env={"PATH": self.path_as_root()}).stderr)
 
+    def test_a_profiler_that_may_not_attach_again_says_what_is_missing(self):
+        self.program("bin/py-spy", IMPATIENT_PY_SPY.replace(
+            '    [ -e attached ] &&', '    echo "Error: Permission denied" >&2; : >attached; exit 1\n    :'))
+        job = ": >first-step; until [ -e attached ]; do sleep 0.01; done"
+        done = self.run_raw("record", "--", "python3", "-c", job, env={"PATH": self.path_as_root()})
+        self.assertEqual(done.stderr, b"flamelint: the rest of the command is not recorded, since py-spy may not "
+                                      b"attach to it; try sudo\n")
+
     def test_a_profiler_that_finds_no_python_says_so_without_its_backtrace(self):
         self.program("bin/py-spy", '#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; "$@"\n'
                                    'echo "Error: no Python" >&2; echo "0: <unknown>" >&2; exit 1\n')
