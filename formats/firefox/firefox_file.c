@@ -311,7 +311,9 @@ bool firefox_file_read(FirefoxFile *file, Stream *stream, Profile *profile)
     firefox_intake_text(&parser.intake, slice_of(""));
     Slice key;
     for (scanner_object(scanner); scanner_key(scanner, &key);) {
-        if (slice_is(key, "meta")) {
+        if ((slice_is(key, "meta") && parser.has_meta) || (slice_is(key, "shared") && parser.has_shared)) {
+            scanner_fail(scanner, "\"meta\" or \"shared\" comes twice");
+        } else if (slice_is(key, "meta")) {
             read_meta(scanner, file);
             parser.has_meta = true;
         } else if (slice_is(key, "shared")) {

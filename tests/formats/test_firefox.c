@@ -178,6 +178,7 @@ TEST(tables_that_do_not_fit_are_refused)
                               {"no samples", "'name':'a'"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_json_refused(cases[i][0], "{" META ",'threads':[{" TABLES ",%s}]}", cases[i][1]);
+    assert_json_refused("comes twice", "{" META ",'shared':{},'threads':[{" SAMPLES "," TABLES "}],'shared':{}}");
     assert_json_refused("meta.interval", "{'meta':{'interval':null},'threads':[{" SAMPLES "," TABLES "}]}");
 }
 
