@@ -12,10 +12,11 @@ static bool is_suspicious_anywhere(const LineRule *rule)
 }
 
 /* The rule has just matched `code`. */
-static bool is_declared_otherwise(const LineRule *rule, const SourceText *text, uint32_t line, Slice code)
+static bool is_declared_otherwise(const LineRule *rule, const Definition *definition, uint32_t line, Slice code)
 {
+    const SourceText *text = definition->text;
     Slice subject = pattern_group(rule->pattern, code, "subject");
-    uint32_t declaration = subject.size > 0 ? source_find_declaration(text, subject, line) : 0;
+    uint32_t declaration = subject.size > 0 ? source_find_declaration(text, subject, line, definition->first) : 0;
     return declaration > 0 && pattern_matches(rule->unless_declared, slice_trim(source_line(text, declaration)));
 }
 
@@ -24,7 +25,7 @@ static bool is_declared_otherwise(const LineRule *rule, const SourceText *text, 
 static bool is_contradicted(const LineRule *rule, const Definition *definition, uint32_t line, Slice code)
 {
     return (rule->strategy == STRATEGY_DONT_DO_IT && source_fills_cache(definition->text, line, definition->first)) ||
-           (rule->unless_declared && is_declared_otherwise(rule, definition->text, line, code));
+           (rule->unless_declared && is_declared_otherwise(rule, definition, line, code));
 }
 
 /* `code` is the line, or the statement that it begins. A match that starts further on is another line's. */

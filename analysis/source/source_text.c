@@ -264,10 +264,11 @@ static bool declares(Slice line, Slice name)
     return is_typed || slice_starts(after, " = ") || slice_starts(after, " ||= ") || slice_starts(after, ": ");
 }
 
-uint32_t source_find_declaration(const SourceText *text, Slice name, uint32_t line)
+uint32_t source_find_declaration(const SourceText *text, Slice name, uint32_t line, uint32_t first)
 {
     for (uint32_t above = line - 1; above > 0; above--)
-        if (declares(source_line(text, above), name))
+        if (declares(source_line(text, above), name) ||
+            (above == first && source_uses_word(source_line(text, above), name)))
             return above;
     for (uint32_t below = line + 1; below <= source_line_count(text); below++)
         if (declares(source_line(text, below), name))

@@ -41,8 +41,9 @@ bool source_is_loop(const PackList *packs, Slice line);
 void source_add_statement(const PackList *packs, const SourceText *text, uint32_t line, Buffer *statement);
 /* Whether the line assigns to something that a condition above it, from `first` on, has tested: it fills a cache. */
 bool source_fills_cache(const SourceText *text, uint32_t line, uint32_t first);
-/* The nearest line above that declares or assigns to the name, or else the first below; 0 if there is none. */
-uint32_t source_find_declaration(const SourceText *text, Slice name, uint32_t line);
+/* The nearest line above that declares or assigns to the name, or else the first below; 0 if there is none. The
+ * function starts on `first`, which declares its parameters. */
+uint32_t source_find_declaration(const SourceText *text, Slice name, uint32_t line, uint32_t first);
 /* The first line after that one which holds `part`; 0 if none does. */
 uint32_t source_next_line_with(const SourceText *text, Slice part, uint32_t after);
 

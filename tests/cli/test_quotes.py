@@ -231,6 +231,13 @@ export function total(items: Item[]): number {
             self.assertTrue(self.cause(name, source % scanned, 5), name)
             self.assertIsNone(self.cause(name, source % hashed, 5), name)
 
+    def test_a_hash_table_of_that_name_or_on_that_line_is_not_always_the_one(self):
+        self.assertTrue(self.cause("a.py", "def other():\n    seen = set()\ndef work(ids, seen):\n    for i in ids:\n"
+                                           "        if i in seen:\n            return i\n", 5))
+        self.assertTrue(self.cause("shop/Cart.java", "class Cart {\n  void work() {\n"
+                                   "    List<Long> seen = readIds(resultSet);\n    for (Long i : ids)\n"
+                                   "      if (seen.contains(i)) return;\n  }\n}\n", 5))
+
     def test_a_statement_is_explained_though_it_takes_several_lines(self):
         java = "class Cart {\n  void work() {\n    checkState(open,\n        %s);\n  }\n}\n"
         self.assertEqual(self.cause("shop/Cart.java", java % '"closed (" + name', 3), "jvm.lines.message")
