@@ -24,7 +24,9 @@ static void select_samples(Search *search)
 {
     const Change *change = search->change;
     bool *under = change->kind == CHANGE_BENEATH ? assignments_stacks_under(search->assignments, change->owner) : NULL;
-    bool *through = change->caller != NONE ? assignments_stacks_under(search->assignments, change->caller) : NULL;
+    bool *through = change->caller != NONE
+                        ? stacks_through(search->view->selection.profile, search->assignments->keys, change->caller)
+                        : NULL;
     for (SampleId id = 0; change->owner != UNKNOWN_ROOT && id < view_sample_count(search->view); id++) {
         Assignment assignment = assignments_of(search->assignments, id);
         StackId stack = search->view->selection.metric->samples.items[id].stack;
@@ -128,7 +130,7 @@ static FunctionId find_shifted_caller(const Search *search, FunctionId callee, c
 {
     const Attributions *attributions = search->view->attributions;
     FunctionId best = NONE;
-    Shift best_shift = SHIFT_NONE;
+    Shift best_shift = SHIFT_ABOVE;
     bool is_above = false;
     for (StackId site = attribution_of(attributions, search->heaviest).site; site != NONE;
          site = attribution_site_above(attributions, site)) {
@@ -214,7 +216,7 @@ ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId 
     FunctionId blamed = prefer_edited(&search, suspect);
     blame_locate(finding, study, search.view, blamed, &finding->samples);
     if (finding->has_blame)
-        remark_on_edit(&search, suspect);
+        remark_on_edit(&search, blamed == suspect ? blamed : costlier);
     if (!change->is_counted)
         remark_on_dependency(&search);
     memory_free(search.functions);

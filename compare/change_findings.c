@@ -137,24 +137,18 @@ static void describe(Draft *draft)
                  draft->view->kind == KIND_OTHER ? "total" : metric_kind_phrase(draft->view->kind));
 }
 
-static const Finding *find_fault_in(const Draft *draft, FunctionId function)
+/* The fault that the ordinary diagnosis of the same side finds in the function whose cost rose. */
+static const Finding *find_cause(const Draft *draft)
 {
     const Findings *findings = &draft->side->diagnosis.findings;
-    for (size_t i = 0; function != NONE && i < findings->count; i++) {
+    const FunctionKey *keys = draft->assignments->keys;
+    FunctionId function = blames_caller(draft) ? draft->blame.subject : draft->finding.blame.function;
+    for (size_t i = 0; draft->finding.has_blame && i < findings->count; i++) {
         const Finding *cause = &findings->items[i];
-        if (cause->class == CLASS_FAULT && cause->has_blame &&
-            draft->assignments->keys[cause->blame.function] == draft->assignments->keys[function])
+        if (cause->class == CLASS_FAULT && cause->has_blame && keys[cause->blame.function] == keys[function])
             return cause;
     }
     return NULL;
-}
-
-/* The fault that the ordinary diagnosis of the same side finds in the same function, or in the one that it calls more.
- */
-static const Finding *find_cause(const Draft *draft)
-{
-    const Finding *cause = draft->finding.has_blame ? find_fault_in(draft, draft->finding.blame.function) : NULL;
-    return cause ? cause : find_fault_in(draft, draft->blame.subject);
 }
 
 static bool advise_from_rules(Draft *draft)
@@ -201,7 +195,7 @@ static void explain_regression(Draft *draft)
         finding->title = change->count.kind == ROLE_SQL ? "N+1 query" : "More calls";
         finding_add_text(finding, "kind", slice_of("comb"));
         prose_add(&finding->advice, general_advice(draft));
-    } else if (cause && change->kind != CHANGE_BENEATH) {
+    } else if (cause && change->kind != CHANGE_BENEATH && !blames_caller(draft)) {
         finding->title = cause->title;
         finding->strategy = cause->strategy;
         finding_add_text(finding, "kind", slice_of(cause->analyzer));

@@ -182,10 +182,6 @@ static void note_blind_spots(Comparison *comparison, const ScaledRuns *scaled)
                           "second run would tell");
     else if (!scaled->speed_is_known && comparison->totals_remark.size > 0)
         prose_add(reason, "one function has nearly all of the cost, so its change cannot be told from the machine's");
-    else if (scaled->slowed_unevenly)
-        prose_add(reason,
-                  "most functions cost far more in the head, some much more than others, and that may be the code "
-                  "or a busy machine; record both sides again");
 }
 
 static void find_changes(Comparison *comparison, const ScaledRuns *scaled)
@@ -204,7 +200,11 @@ static void find_changes(Comparison *comparison, const ScaledRuns *scaled)
         comparison_note_measured(comparison);
     } else if (trust_samples) {
         comparison_add_notes(comparison, scaled, &rises);
-        if (falls.significant.count == 0)
+        if (scaled->slowed_unevenly && scaled->head_total > scaled->base_total)
+            prose_add(&comparison->why_inconclusive,
+                      "most functions cost far more in the head, some much more than "
+                      "others, and that may be the code or a busy machine; record both sides again");
+        else if (falls.significant.count == 0)
             note_blind_spots(comparison, scaled);
     }
     changes_release(&rises);

@@ -4,6 +4,8 @@
 
 /* Of the owner's earlier cost. With more, the owner may have become slow for that caller's data. */
 static const double NEXT_TO_NONE = 0.05;
+/* Of that cost, this much must still come the old ways. Otherwise the caller may only have been renamed. */
+static const double LEAST_KEPT = 0.5;
 /* With fewer samples of the owner before, a caller may be missing from them by chance. */
 static const double FEWEST_SAMPLES = 10;
 
@@ -23,21 +25,20 @@ static StackId *list_entries(const Assignments *assignments, FunctionKey owner)
     return entries;
 }
 
-/* Adds the cost to each distinct owner above the site, nearest first. */
+/* Adds the cost to each distinct first-party function above the site, nearest first. */
 static void add_callers(CostTable *callers, const Assignments *assignments, StackId site, size_t run, double cost)
 {
+    const Attributions *attributions = &assignments->study->attributions;
     FunctionKey met[LONGEST_CLIMB];
-    for (size_t count = 0; count < LONGEST_CLIMB; count++) {
-        Assignment above = assignments_at(assignments, profile_caller(assignments->study->profile, site));
-        if (above.site == NONE)
-            return;
+    site = attribution_of(attributions, profile_caller(attributions->profile, site)).site;
+    for (size_t count = 0; count < LONGEST_CLIMB && site != NONE; count++) {
+        met[count] = assignments->keys[attribution_owner(attributions, site)];
         size_t at = 0;
-        while (at < count && met[at] != above.owner)
+        while (met[at] != met[count])
             at++;
         if (at == count)
-            cost_table_add(callers, above.owner, run, cost);
-        met[count] = above.owner;
-        site = above.site;
+            cost_table_add(callers, met[count], run, cost);
+        site = attribution_site_above(attributions, site);
     }
 }
 
@@ -69,7 +70,8 @@ static FunctionKey choose(const CostTable *callers, const ScaledRuns *scaled, Si
     double least = INFINITY;
     for (uint32_t number = 1; number < callers->keys.keys.count; number++) {
         Rise rise = scaled_runs_rise(scaled, cost_table_row(callers, number), to, 0);
-        if (rise.size >= MOST_OF_A_RISE * whole.size && rise.from <= NEXT_TO_NONE * whole.from && rise.to < least) {
+        bool is_new = rise.from <= NEXT_TO_NONE * whole.from && whole.to - rise.to >= LEAST_KEPT * whole.from;
+        if (is_new && rise.size >= MOST_OF_A_RISE * whole.size && rise.to < least) {
             best = (FunctionKey)callers->keys.keys.items[number];
             least = rise.to;
         }

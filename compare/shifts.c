@@ -109,10 +109,11 @@ static void judge_file(Landmark *first, const Landmark *end, Shift *shifts)
     for (Landmark *to = next_shared(first, end); to < end; from = to, to = next_shared(to + 1, end)) {
         if (shift_of(to) == shift_of(from))
             continue;
+        Shift shift = from ? SHIFT_NEAR : SHIFT_ABOVE;
         for (const Landmark *at = from ? from : first; at < to; at++)
-            raise_to(shifts, at, SHIFT_NEAR);
+            raise_to(shifts, at, shift);
         if (!to->is_start)
-            raise_to(shifts, to, from && from->function == to->function ? SHIFT_WITHIN : SHIFT_NEAR);
+            raise_to(shifts, to, from && from->function == to->function ? SHIFT_WITHIN : shift);
     }
 }
 

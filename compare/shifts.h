@@ -13,8 +13,9 @@
 
 /* Of the stretches that a function lies in, the highest counts. */
 typedef enum {
-    SHIFT_NONE, /* its lines show no edit, or there are too few to tell */
-    SHIFT_NEAR, /* lines were added or removed in it, or in code beside it that has no samples */
+    SHIFT_NONE,  /* its lines show no edit, or there are too few to tell */
+    SHIFT_ABOVE, /* it may have been edited, but so may the imports at the top of its file */
+    SHIFT_NEAR,  /* lines were added or removed in it, or in code beside it that has no samples */
     SHIFT_WITHIN
 } Shift;
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 
 from harness import CORPUS, HOSTILE_NAMES, CommandTest, folded
@@ -59,6 +60,13 @@ class Blame(DiffTest):
                 finding, = self.diff(base, {**base, **{f"main;cart;serialize;walk;{leaf}": 900 for leaf in leaves}})[
                     "findings"]
                 self.assertIn(f"`cart` now spends far more in {costlier}", finding["message"])
+
+    def test_a_new_caller_that_had_no_samples_is_not_one_that_was_renamed(self):
+        base = {**BASE, "main;export;serialize;escape": 200}
+        finding, = self.diff(base, {**base, "main;checkout;serialize;escape": 2500})["findings"]
+        self.assertEqual(finding["title"], "Higher cost in `checkout`")
+        self.assertIn("make fewer", finding["advice"])
+        self.assert_blames(base, {**BASE, "main;export_all;serialize;escape": 2700}, ["escape"])
 
     def test_a_helper_that_got_slow_for_a_caller_that_it_had_or_may_have_had(self):
         for before in ({"export": 200, "cart": 30}, {"export": 5}):
@@ -188,6 +196,8 @@ class Noise(DiffTest):
         base = scaled([1] * 24)
         report = self.diff(base, scaled([1.2, 1.5, 2, 2.6, 3.2, 3.8] * 4))
         self.assertRegex(report["summary"], "^Inconclusive: most functions cost far more")
+        with_a_fall = self.diff({**base, "root;gone": 400}, scaled([1.2, 1.5, 2, 2.6, 3.2, 3.8] * 4))
+        self.assertEqual(with_a_fall["verdict"], "inconclusive")
         self.assert_unchanged(base, scaled([2, 2.1, 2.2, 2.4, 2.5, 2.6] * 4))
 
     def test_absolute_is_suggested_only_where_totals_could_be_trusted(self):
@@ -327,6 +337,11 @@ class Shifts(DiffTest):
     def test_lines_that_stayed_move_nothing(self):
         self.assert_blames(self.side(), self.side(checks=900), ["is_valid"])
 
+    def test_a_line_added_at_the_top_of_a_file_is_no_edit_of_its_first_function(self):
+        head = {re.sub(r"cart.py:(\d+)", lambda line: f"cart.py:{int(line[1]) + 1}", stack): count
+                for stack, count in self.side(checks=900).items()}
+        self.assert_blames(self.side(), head, ["is_valid"])
+
     def test_one_line_out_of_step_with_its_neighbours_is_no_edit(self):
         head = {stack.replace("cart.py:18", "cart.py:16"): count for stack, count in self.side(checks=900).items()}
         self.assert_blames(self.side(), head, ["is_valid"])
@@ -361,6 +376,15 @@ class Changed(DiffTest):
         self.assertEqual(self.blame_with(self.patch("shop/cart.py", 22).replace("\n", "\r\n").encode("utf-16")),
                          ("total", 22))
         self.assertEqual(self.blame_with("README.md\n./shop/cart.py\n")[0], "total")
+
+    def test_an_edit_between_a_new_caller_and_the_cost_says_where_the_cost_is(self):
+        helper = "serialize (/app/ser.py:7);escape (/app/esc.py:9)"
+        base = {**self.BEFORE, f"main (/app/m.py:1);export (/app/export.py:5);{helper}": 200}
+        self.write("paths", "app/ser.py\n")
+        head = {**base, f"main (/app/m.py:1);pay (/app/pay.py:5);{helper}": 1500}
+        finding, = self.diff(base, head, "--changed=paths")["findings"]
+        self.assertEqual(finding["blame"]["function"], "serialize")
+        self.assertIn("the cost shows in `escape`", json.dumps(finding))
 
     def test_an_edit_elsewhere_or_in_main_moves_nothing(self):
         for path, line in (("other/cart.py", 22), ("p.py", 2), ("m.py", 2)):
