@@ -156,8 +156,11 @@ void measured_summarise(Comparison *comparison)
     prose_add(summary, first == &measurement->cpu ? " Processor time " : " Wall time ");
     estimate_describe(first, summary);
     if (is_explained && findings->items[0].has_blame) {
+        /* The base's folder is a temporary one, and the finding has the whole path. */
+        Location blame = findings->items[0].blame;
+        blame.file = slice_base_name(blame.file);
         prose_add(summary, ": ");
-        location_describe(&findings->items[0].blame, summary);
+        location_describe(&blame, summary);
     }
     if (second->is_judged) {
         prose_printf(summary, "; %s ", name_of(measurement, second));

@@ -73,6 +73,15 @@ class Verdicts(CompareTest):
         self.assertEqual((done.returncode, done.stderr), (0, b"| I am traced\n"))
         self.assertIn(b'under py-spy, "python3 job" exited with status 5', done.stdout)
 
+    def test_the_headline_has_no_folder_of_a_side(self):
+        self.fake_python()
+        self.sides(SLOW, QUICK)
+        for side, samples in (("base", 9000), ("head", 100)):
+            stacks = {**STEADY, f"main (app.py:1);digest (/tmp/x/{side}/sum.py:4)": samples}
+            self.write(f"{side}/profile.txt", folded(stacks))
+        self.assertRegex(self.compare(0, *FOLDERS, command=("python3", "job"))["summary"],
+                         r"^Improved.*`digest` \(`sum.py:4`\)")
+
     def test_profiling_can_be_left_out(self):
         self.fake_python()
         self.sides(QUICK, SLOW)
