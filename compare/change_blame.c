@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "analysis/blame.h"
-#include "compare/shifts.h"
 
 /* An edited function needs only this much of a rise: the edit is evidence too. */
 static const double EDITED_PART = 0.5;
@@ -148,17 +147,14 @@ static FunctionId find_shifted_caller(const Search *search, FunctionId callee, c
 /* A function that had no samples before, or that rose with all that it calls, may only be called more. With no sign of
  * an edit in it, and one in a caller, the caller is the likelier: on 64 real bugs that put four right, and none wrong.
  */
-static FunctionId prefer_shifted(const Search *search, FunctionId costlier)
+static FunctionId prefer_shifted(const Search *search, FunctionId costlier, const Shift *shifts)
 {
-    const ScaledRuns *scaled = search->scaled;
-    if (costlier == NONE || search->to != SIDE_HEAD || scaled->edits_are_given || search->change->is_counted ||
-        (search->change->kind != CHANGE_BENEATH && scaled->presence[search->assignments->keys[costlier]].on_both_sides))
+    if (!shifts || costlier == NONE || search->change->is_counted)
         return costlier;
-    Shift *shifts = shifts_find(scaled->wholes, run_matrix_key_count(scaled->matrix));
-    FunctionId caller = shifts[search->assignments->keys[costlier]] == SHIFT_NONE
-                            ? find_shifted_caller(search, costlier, shifts)
-                            : NONE;
-    memory_free(shifts);
+    FunctionKey key = search->assignments->keys[costlier];
+    bool may_be_called_more = search->change->kind == CHANGE_BENEATH || !search->scaled->presence[key].on_both_sides;
+    FunctionId caller =
+        may_be_called_more && shifts[key] == SHIFT_NONE ? find_shifted_caller(search, costlier, shifts) : NONE;
     if (caller == NONE)
         return costlier;
     prose_add(finding_add_remark(search->finding, "Changed"),
@@ -203,7 +199,8 @@ static void remark_on_dependency(const Search *search)
     }
 }
 
-ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId to, Finding *finding)
+ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId to, const Shift *shifts,
+                         Finding *finding)
 {
     const Study *study = scaled->wholes[to].study;
     Search search = {scaled, change, to, &scaled->wholes[to], &study->view, .finding = finding};
@@ -212,7 +209,7 @@ ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId 
     search.heaviest = blame_heaviest_stack(search.view, finding->samples.items, finding->samples.count);
     FunctionId costlier = find_costlier(&search);
     FunctionId suspect =
-        change->caller != NONE ? function_with_key(&search, change->caller) : prefer_shifted(&search, costlier);
+        change->caller != NONE ? function_with_key(&search, change->caller) : prefer_shifted(&search, costlier, shifts);
     FunctionId blamed = prefer_edited(&search, suspect);
     blame_locate(finding, study, search.view, blamed, &finding->samples);
     if (finding->has_blame)

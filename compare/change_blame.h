@@ -4,13 +4,15 @@
 
 #include "analysis/finding.h"
 #include "compare/changes.h"
+#include "compare/shifts.h"
 
 typedef struct {
     double weight;      /* of the finding's samples */
     FunctionId subject; /* whose cost the change is: the blamed function, or one that it calls more; may be NONE */
 } ChangeBlame;
 
-/* Sets the finding's samples, path and blame, in the whole of side `to`. */
-ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId to, Finding *finding);
+/* Sets the finding's samples, path and blame, in the whole of side `to`. `shifts` may be NULL. */
+ChangeBlame change_blame(const ScaledRuns *scaled, const Change *change, SideId to, const Shift *shifts,
+                         Finding *finding);
 
 #endif

@@ -272,13 +272,6 @@ static void rank(const ScaledRuns *scaled, Findings *findings)
     }
 }
 
-/* A call that the owner never made before is the owner's own doing, whoever calls that. */
-static bool may_have_new_caller(const Change *change)
-{
-    bool makes_new_call = change->kind == CHANGE_IN_CALL && change->call_cost <= change->rise.size;
-    return change->is_sampled && !change->is_counted && !owner_is_root(change->owner) && !makes_new_call;
-}
-
 void change_findings_add(const Comparison *comparison, const ScaledRuns *scaled, const Changes *changes,
                          Findings *findings)
 {
@@ -286,9 +279,12 @@ void change_findings_add(const Comparison *comparison, const ScaledRuns *scaled,
     vector_sort(changes->significant.items, changes->significant.count, sizeof(Change), compare_changes);
     CallGraph graph;
     call_graph_init(&graph, &side->whole->view, NULL);
+    /* A diff says more surely where the edits are. */
+    bool wants_shifts = changes->to == SIDE_HEAD && changes->significant.count > 0 && !comparison->options.changed;
+    Shift *shifts = wants_shifts ? shifts_find(scaled->wholes, run_matrix_key_count(scaled->matrix)) : NULL;
     for (size_t i = 0; i < changes->significant.count && i < MOST_FINDINGS; i++) {
         Change *change = &changes->significant.items[i];
-        if (change->caller == NONE && may_have_new_caller(change))
+        if (change->caller == NONE)
             change->caller = new_caller_find(scaled, changes->to, change);
         Draft draft = {scaled,
                        change,
@@ -302,7 +298,7 @@ void change_findings_add(const Comparison *comparison, const ScaledRuns *scaled,
                              .section = changes->to,
                              .measure = draft.view->selection.measure,
                              .fails = draft.is_regression};
-        draft.blame = change_blame(scaled, draft.change, changes->to, finding);
+        draft.blame = change_blame(scaled, draft.change, changes->to, shifts, finding);
         if (finding->has_blame && finding->samples.count > 0)
             chain_trace(finding, side->whole, draft.view, &graph, &finding->samples);
         set_cost(&draft, &comparison->sides[SIDE_BASE].whole->view);
@@ -314,6 +310,7 @@ void change_findings_add(const Comparison *comparison, const ScaledRuns *scaled,
         finding_verify_by_name(finding, finding->has_blame ? finding->blame.name : root);
         VECTOR_PUSH(findings, *finding);
     }
+    memory_free(shifts);
     call_graph_release(&graph);
     rank(scaled, findings);
 }

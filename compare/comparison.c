@@ -216,7 +216,6 @@ static void note_edits(const Comparison *comparison, ScaledRuns *scaled)
 {
     const Side *head = &comparison->sides[SIDE_HEAD];
     const Profile *profile = head->whole->profile;
-    scaled->edits_are_given = true;
     Edit *edits = changed_code_edits(comparison->options.changed, head->whole);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
         FunctionId owner = owner_at_end(head->whole, stack);

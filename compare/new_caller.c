@@ -79,8 +79,17 @@ static FunctionKey choose(const CostTable *callers, const ScaledRuns *scaled, Si
     return best;
 }
 
+/* A call that the owner never made before is the owner's own doing, whoever calls that. */
+static bool may_have_new_caller(const Change *change)
+{
+    bool makes_new_call = change->kind == CHANGE_IN_CALL && change->call_cost <= change->rise.size;
+    return change->is_sampled && !change->is_counted && !owner_is_root(change->owner) && !makes_new_call;
+}
+
 FunctionKey new_caller_find(const ScaledRuns *scaled, SideId to, const Change *change)
 {
+    if (!may_have_new_caller(change))
+        return NONE;
     CostTable callers = {.runs = scaled->runs.count};
     double samples_before = 0;
     for (size_t i = 0; i < scaled->runs.count; i++) {

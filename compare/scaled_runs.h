@@ -41,9 +41,8 @@ typedef struct {
     size_t counts[SIDE_COUNT];
     Assignments wholes[SIDE_COUNT];
 
-    Presence *presence;   /* by FunctionKey */
-    Edit *edits;          /* by FunctionKey */
-    bool edits_are_given; /* by the user; if not, none has a level */
+    Presence *presence; /* by FunctionKey */
+    Edit *edits;        /* by FunctionKey */
     double threshold;
     double measured[SIDE_COUNT]; /* each side's true total, where that was measured; else 0 */
     bool measured_differ;        /* beyond the error of that measurement */
