@@ -52,9 +52,11 @@ static const LineRule *find_rule(const Passage *passage, uint32_t line, bool in_
     if (!source_is_code(code))
         return NULL;
     const LineRule *rule = match_code(passage, line, code, in_loop, is_costly);
+    if (rule)
+        return rule;
     Buffer statement = {0};
     source_add_statement(passage->packs, passage->definition.text, line, &statement);
-    if (!rule && statement.size > code.size)
+    if (statement.size > code.size)
         rule = match_code(passage, line, buffer_slice(&statement), in_loop, is_costly);
     buffer_release(&statement);
     return rule;
