@@ -26,17 +26,23 @@ typedef struct {
     void *context;
 } Thread;
 
-size_t cores_available(void)
+static long count_processors(void)
 {
-    long count = 1;
-#ifdef _SC_NPROCESSORS_ONLN
-    count = sysconf(_SC_NPROCESSORS_ONLN);
-#endif
 #ifdef CPU_COUNT
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        count = CPU_COUNT(&allowed);
+        return CPU_COUNT(&allowed);
 #endif
+#ifdef _SC_NPROCESSORS_ONLN
+    return sysconf(_SC_NPROCESSORS_ONLN);
+#else
+    return 1;
+#endif
+}
+
+size_t cores_available(void)
+{
+    long count = count_processors();
     struct rlimit addresses;
     if (count > 1 && getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY &&
         addresses.rlim_cur / ADDRESS_BYTES_PER_THREAD < (rlim_t)count)
