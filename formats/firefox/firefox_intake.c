@@ -2,8 +2,10 @@
 
 #include "formats/firefox/firefox_rows.h"
 
-/* Each is a few milliseconds of work. Less than an eighth of that is not worth a thread. */
-enum { BATCH_BYTES = 1 << 21, BATCH_TEXTS = 1 << 16, STACKS_FOR_A_JOB = 4096 };
+/* Each is a few milliseconds of work. */
+enum { BATCH_BYTES = 1 << 21, BATCH_TEXTS = 1 << 16 };
+/* A thread with fewer is added on the parser's core. */
+enum { STACKS_FOR_A_JOB = 4096 };
 
 static void add_due(void *context)
 {
