@@ -29,4 +29,12 @@ void memory_on_exhaustion(void (*hook)(void));
 /* Ends the process as a failed allocation does; for libraries that report one. */
 _Noreturn void memory_exhausted(void);
 
+/* Asks for memory that will soon be read, so that several waits for it can overlap. Any address will do. */
+static inline void memory_prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    /* Or GCC takes a function that only prefetches for one that does nothing, and drops the calls to it. */
+    __asm__ volatile("");
+}
+
 #endif

@@ -58,7 +58,7 @@ static inline HashProbe hash_index_probe(const HashIndex *index, uint32_t hash)
 static inline void hash_index_prefetch(const HashIndex *index, uint32_t hash)
 {
     if (index->slots)
-        __builtin_prefetch(&index->slots[hash_index_probe(index, hash).at]);
+        memory_prefetch(&index->slots[hash_index_probe(index, hash).at]);
 }
 
 /* The next row that has the probe's hash, or NONE. */

@@ -76,7 +76,7 @@ static SampleId *find_samples(const V8Tree *tree, MetricId metric, ThreadId thre
     }
     for (size_t i = 0; i < tree->samples.count; i++) {
         if (i + LOOK_AHEAD < tree->samples.count && ids[i + LOOK_AHEAD] != NONE)
-            __builtin_prefetch(&deals[ids[i + LOOK_AHEAD]]);
+            memory_prefetch(&deals[ids[i + LOOK_AHEAD]]);
         if (ids[i] == NONE) {
             ids[i] = profile_find_sample(profile, metric, (Sample){.thread = thread, .stack = NONE});
             ++*unknown;
