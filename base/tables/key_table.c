@@ -6,7 +6,10 @@ uint32_t key_table_add(KeyTable *table, uint64_t key)
     if (number == NONE) {
         number = (uint32_t)table->keys.count;
         VECTOR_PUSH(&table->keys, key);
-        hash_index_add(&table->index, hash_integer(key), number);
+        if (number == table->counted && key - 1 == number)
+            table->counted++;
+        else
+            hash_index_add(&table->index, hash_integer(key), number);
     }
     return number;
 }
@@ -15,4 +18,5 @@ void key_table_release(KeyTable *table)
 {
     VECTOR_RELEASE(&table->keys);
     hash_index_release(&table->index);
+    table->counted = 0;
 }

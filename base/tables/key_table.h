@@ -7,12 +7,15 @@
 
 typedef struct {
     VECTOR(uint64_t) keys;
-    HashIndex index;
+    size_t counted;  /* so many of the first keys are 1, 2, 3..., as most files' ids are */
+    HashIndex index; /* of the others */
 } KeyTable;
 
 /* The key's number, or NONE. */
 static inline uint32_t key_table_find(const KeyTable *table, uint64_t key)
 {
+    if (key - 1 < table->counted)
+        return (uint32_t)(key - 1);
     if (!table->keys.items)
         return NONE;
     HashProbe probe = hash_index_probe(&table->index, hash_integer(key));

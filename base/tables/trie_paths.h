@@ -1,6 +1,6 @@
 /* Adds whole paths to a large trie, without walking each from the root: every fork on the way would wait for memory.
  *
- * It remembers each node that is not a first child, by a 64-bit hash of its path, and starts from the deepest of those.
+ * It remembers the forks, which are the nodes with several children, by a 64-bit hash, and starts from the deepest.
  * Among a million of them, the odds that any two are confused are 1 in 30 million. A zeroed one is empty and ready, and
  * serves one trie, to which others may add too. */
 #ifndef BASE_TABLES_TRIE_PATHS_H
@@ -15,11 +15,25 @@ typedef struct {
 typedef struct {
     HashIndex index; /* of the forks, by the low half of the hash */
     VECTOR(TrieFork) forks;
-    VECTOR(uint64_t) hashes; /* of each start of the path in hand */
+    uint64_t *sieve;    /* a Bloom filter of them, by the high half. It stays in the cache, where the index cannot */
+    size_t sieve_words; /* a power of two */
 } TriePaths;
 
-/* The node that trie_add would reach with these labels, root first; NONE if there are none. */
-uint32_t trie_paths_add(TriePaths *paths, Trie *trie, const IdVector *labels);
+/* Given the hash, only a path's last few labels are read. That matters when another core wrote them. */
+typedef struct {
+    const uint32_t *labels; /* root first */
+    size_t count;
+    uint64_t hash;
+} TriePath;
+
+/* Borrows the labels. */
+TriePath trie_path(const IdVector *labels);
+
+/* Paths that are added together wait for memory together. */
+enum { TRIE_PATHS_AT_ONCE = 16 };
+
+/* Gives each of up to TRIE_PATHS_AT_ONCE paths the node that trie_add would reach; NONE if it has no labels. */
+void trie_paths_add(TriePaths *paths, Trie *trie, const TriePath *list, size_t count, uint32_t *nodes);
 void trie_paths_release(TriePaths *paths);
 
 #endif

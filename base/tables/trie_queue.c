@@ -8,9 +8,18 @@ static void add_batch(void *context)
     TrieQueue *queue = context;
     TrieBatch *batch = &queue->adding;
     Trie trie = *queue->trie; /* a copy, away from whatever the caller keeps beside it */
-    for (size_t i = 0, start = 0; i < batch->ends.count; start = batch->ends.items[i++]) {
-        IdVector labels = {.items = batch->labels.items + start, .count = batch->ends.items[i] - start};
-        VECTOR_PUSH(&batch->nodes, trie_paths_add(&queue->paths, &trie, &labels));
+    const uint32_t *labels = batch->labels.items;
+    VECTOR_RESERVE(&batch->nodes, batch->paths.count);
+    while (batch->nodes.count < batch->paths.count) {
+        TriePath list[TRIE_PATHS_AT_ONCE];
+        size_t count = 0;
+        for (; count < COUNT_OF(list) && batch->nodes.count + count < batch->paths.count; count++) {
+            list[count] = batch->paths.items[batch->nodes.count + count];
+            list[count].labels = labels;
+            labels += list[count].count;
+        }
+        trie_paths_add(&queue->paths, &trie, list, count, batch->nodes.items + batch->nodes.count);
+        batch->nodes.count += count;
     }
     *queue->trie = trie;
 }
@@ -24,7 +33,7 @@ static void turn_over(TrieQueue *queue, Executor *executor)
     job_start(&queue->job, executor, add_batch, queue);
     for (size_t i = 0; i < done.nodes.count; i++)
         queue->arrive(queue->context, done.items.items + i * queue->item_size, done.nodes.items[i]);
-    done.labels.count = done.ends.count = done.nodes.count = done.items.count = 0;
+    done.labels.count = done.paths.count = done.nodes.count = done.items.count = 0;
     queue->filling = done;
 }
 
@@ -35,7 +44,7 @@ void trie_queue_add(TrieQueue *queue, const IdVector *labels, const void *item)
     if (labels->count > 0)
         memcpy(batch->labels.items + batch->labels.count, labels->items, labels->count * sizeof *labels->items);
     batch->labels.count += labels->count;
-    VECTOR_PUSH(&batch->ends, (uint32_t)batch->labels.count);
+    VECTOR_PUSH(&batch->paths, trie_path(labels));
     VECTOR_RESERVE(&batch->items, batch->items.count + queue->item_size);
     memcpy(batch->items.items + batch->items.count, item, queue->item_size);
     batch->items.count += queue->item_size;
@@ -46,7 +55,7 @@ void trie_queue_add(TrieQueue *queue, const IdVector *labels, const void *item)
 static void release_batch(TrieBatch *batch)
 {
     VECTOR_RELEASE(&batch->labels);
-    VECTOR_RELEASE(&batch->ends);
+    VECTOR_RELEASE(&batch->paths);
     VECTOR_RELEASE(&batch->nodes);
     VECTOR_RELEASE(&batch->items);
 }

@@ -10,8 +10,8 @@
 
 typedef struct {
     IdVector labels;
-    IdVector ends;  /* of each path, in `labels` */
-    IdVector nodes; /* likewise, once the batch has been added */
+    VECTOR(TriePath) paths; /* their labels follow one another above, and are pointed to once the batch is full */
+    IdVector nodes;         /* of the paths, once they have been added */
     VECTOR(char) items;
 } TrieBatch;
 

@@ -31,7 +31,8 @@ static uint32_t read_sample(Parser *parser)
     scanner_integers(&parser->scanner, &parser->indexes, -1);
     for (size_t i = 0; i < parser->indexes.count; i++)
         VECTOR_PUSH(&parser->labels, frame_label(parser->indexes.items[i]));
-    node = trie_paths_add(&parser->paths, &parser->file->stacks, &parser->labels);
+    TriePath path = trie_path(&parser->labels);
+    trie_paths_add(&parser->paths, &parser->file->stacks, &path, 1, &node);
     return scanner_remember(&parser->scanner, &parser->samples, node);
 }
 

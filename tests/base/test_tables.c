@@ -48,6 +48,21 @@ TEST(keys_are_numbered_in_order)
     key_table_release(&table);
 }
 
+TEST(keys_that_count_from_one_may_stop_doing_so)
+{
+    static const uint64_t KEYS[] = {1, 2, 3, 5, 4, 0, UINT64_MAX, 6};
+    KeyTable table = {0};
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < COUNT_OF(KEYS); i++) {
+            assert_int_equal(key_table_find(&table, KEYS[i]), round == 0 ? NONE : i);
+            assert_int_equal(key_table_add(&table, KEYS[i]), i);
+            assert_int_equal(table.keys.items[i], KEYS[i]);
+        }
+    }
+    key_table_release(&table);
+    assert_int_equal(key_table_find(&table, 1), NONE);
+}
+
 TEST(strings_never_move_and_may_hold_anything)
 {
     StringTable table = {0};
@@ -112,7 +127,9 @@ TEST(whole_paths_reach_the_nodes_that_single_steps_do)
         /* Some are added behind its back. */
         for (size_t i = 0; path % 5 == 0 && i < labels.count; i++)
             other = trie_add(&whole, other, labels.items[i]);
-        assert_int_equal(trie_paths_add(&paths, &whole, &labels), node);
+        TriePath alone = trie_path(&labels);
+        trie_paths_add(&paths, &whole, &alone, 1, &other);
+        assert_int_equal(other, node);
     }
     assert_int_equal(whole.nodes.count, stepped.nodes.count);
     VECTOR_RELEASE(&labels);
@@ -168,6 +185,7 @@ int main(void)
                                        cmocka_unit_test(the_hash_never_changes),
                                        cmocka_unit_test(rows_with_one_hash_are_all_found),
                                        cmocka_unit_test(keys_are_numbered_in_order),
+                                       cmocka_unit_test(keys_that_count_from_one_may_stop_doing_so),
                                        cmocka_unit_test(strings_never_move_and_may_hold_anything),
                                        cmocka_unit_test(a_random_trie_is_walked_subtree_by_subtree)};
     return cmocka_run_group_tests(tests, NULL, NULL);
