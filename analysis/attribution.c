@@ -51,6 +51,7 @@ void attributions_init(Attributions *attributions, const Labels *labels, const T
     attributions->depth_first = depth_first;
     contexts_init(&attributions->contexts, labels);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        profile_look_ahead(profile, stack, attributions->stacks, sizeof *attributions->stacks);
         Attribution attribution = attribution_of(attributions, profile_caller(profile, stack));
         StackId above = attribution.site;
         FunctionId function = profile_function_at(profile, stack);

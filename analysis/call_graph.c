@@ -4,6 +4,7 @@
 static const double NEARLY_ALL = 0.9;
 /* On real bugs, the function to fix was never above this unless its own code was the cost. */
 static const double TRUNK_SHARE = 0.85;
+enum { LOOK_AHEAD = 32 };
 
 /* By StackId: the cost at and beneath each site. */
 static double *sum_sites(CallGraph *graph, const View *view, const SampleSet *samples)
@@ -68,6 +69,10 @@ void call_graph_init(CallGraph *graph, const View *view, const SampleSet *sample
     uint32_t *counted_until = memory_zeroed(profile->functions.count, sizeof *counted_until);
     Tally calls = {0};
     for (uint32_t at = 0; at < profile_stack_count(profile); at++) {
+        if (at + LOOK_AHEAD < profile_stack_count(profile)) {
+            memory_prefetch(&totals[attributions->depth_first[at + LOOK_AHEAD].node]);
+            memory_prefetch(&attributions->links[attributions->depth_first[at + LOOK_AHEAD].node]);
+        }
         TrieVisit visit = attributions->depth_first[at];
         if (totals[visit.node] == 0)
             continue;

@@ -279,6 +279,7 @@ static FunctionId *find_drivers(const Inferrer *inferrer)
 {
     FunctionId *drivers = memory_alloc(profile_stack_count(inferrer->profile), sizeof *drivers);
     for (StackId stack = 0; stack < profile_stack_count(inferrer->profile); stack++) {
+        profile_look_ahead(inferrer->profile, stack, drivers, sizeof *drivers);
         StackId caller = profile_caller(inferrer->profile, stack);
         FunctionId function = profile_function_at(inferrer->profile, stack);
         drivers[stack] = caller == NONE ? NONE : drivers[caller];

@@ -19,6 +19,7 @@ static FunctionId *find_deepest(const Labels *labels, const Slice *names, bool f
     const Profile *profile = labels->profile;
     FunctionId *deepest = memory_alloc(profile_stack_count(profile), sizeof *deepest);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        profile_look_ahead(profile, stack, deepest, sizeof *deepest);
         StackId caller = profile_caller(profile, stack);
         FunctionId function = profile_function_at(profile, stack);
         bool is_ended = caller == NONE || (first_party_ends && labels_first_party(labels, function));

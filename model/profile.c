@@ -92,6 +92,14 @@ FrameId profile_add_frame(Profile *profile, FunctionId function, uint32_t line, 
     return (FrameId)profile->frames.count - 1;
 }
 
+void profile_expect_frame(const Profile *profile, FunctionId function, uint32_t line)
+{
+    DenseProbe probe = dense_index_probe(&profile->frame_index, function, 0);
+    if (probe.first != NONE)
+        memory_prefetch(&profile->frames.items[probe.first]);
+    hash_index_prefetch(&profile->frame_index.later, hash_integer(id_pair(function, line)));
+}
+
 ThreadId profile_add_thread(Profile *profile, Slice name, Slice process)
 {
     Thread thread;

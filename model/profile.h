@@ -243,6 +243,8 @@ void profile_release(Profile *profile);
 StringId profile_add_string(Profile *profile, Slice text);
 FunctionId profile_add_function(Profile *profile, const FunctionText *text);
 FrameId profile_add_frame(Profile *profile, FunctionId function, uint32_t line, bool inlined);
+/* Starts to fetch from memory what adding that frame will need. */
+void profile_expect_frame(const Profile *profile, FunctionId function, uint32_t line);
 ThreadId profile_add_thread(Profile *profile, Slice name, Slice process);
 /* Metrics are equal when their names, units and kinds are. The first is the default until a reader says otherwise. */
 MetricId profile_add_metric(Profile *profile, Slice name, MetricType type);
@@ -307,6 +309,18 @@ static inline const Frame *profile_frame_at(const Profile *profile, StackId stac
 static inline FunctionId profile_function_at(const Profile *profile, StackId stack)
 {
     return profile_frame_at(profile, stack)->function;
+}
+
+/* A pass over the stacks in order reads their frames, and its own rows for their callers, at random. This asks for
+ * those that it will soon need, which about halves its time. */
+static inline void profile_look_ahead(const Profile *profile, StackId stack, const void *rows, size_t row_size)
+{
+    enum { DISTANCE = 24 };
+    if (stack + DISTANCE >= profile_stack_count(profile))
+        return;
+    TrieNode later = profile->stacks.nodes.items[stack + DISTANCE];
+    memory_prefetch(&profile->frames.items[later.label]);
+    memory_prefetch((const char *)rows + (later.parent == NONE ? 0 : later.parent) * row_size);
 }
 
 static inline Slice profile_function_name(const Profile *profile, FunctionId function)

@@ -317,6 +317,7 @@ void selection_totals_of_few(const Selection *selection, const FunctionId *funct
     for (size_t i = 0; i < count; i++)
         bits[functions[i]] |= (uint8_t)(1U << i);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        profile_look_ahead(profile, stack, sets, sizeof *sets);
         StackId caller = profile_caller(profile, stack);
         sets[stack] = bits[profile_function_at(profile, stack)] | (caller == NONE ? 0 : sets[caller]);
     }

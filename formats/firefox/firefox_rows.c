@@ -7,6 +7,7 @@
 #include "model/finish.h"
 
 enum {
+    LOOK_AHEAD = 8,
     RESOURCE_LIBRARY = 1,
     PHASE_INSTANT = 0,
     PHASE_START = 2,
@@ -72,6 +73,9 @@ static void add_frames(const FirefoxFile *file, const FirefoxTables *tables, Pro
     Buffer scratch = {0};
     for (size_t row = 0; row < tables->ids[COLUMN_FRAME_FUNC].count; row++) {
         uint32_t func = firefox_id(tables, COLUMN_FRAME_FUNC, row);
+        uint32_t later = firefox_id(tables, COLUMN_FRAME_FUNC, row + LOOK_AHEAD);
+        if (later < tables->ids[COLUMN_FUNC_NAME].count && functions[later] != NONE)
+            profile_expect_frame(profile, functions[later], position(tables, COLUMN_FRAME_LINE, row + LOOK_AHEAD));
         if (func >= tables->ids[COLUMN_FUNC_NAME].count) {
             VECTOR_PUSH(frames, NONE);
             continue;
