@@ -1,30 +1,26 @@
 /* pprof's protocol buffer, as formats/pprof/pprof.proto describes it.
  *
- * Fields come in any order, and Go writes the strings last. So they are first sorted into tables, still packed, and
- * then unpacked, each table after those that it refers to. */
+ * Fields come in any order, and Go writes the strings last. So they are first sorted into tables, most of them still
+ * packed, and then read, each table after those that it refers to. */
 #include "base/pattern.h"
-#include "formats/pprof/pprof.pb-c.h"
-#include "formats/pprof/pprof_builder.h"
+#include "formats/pprof/pprof_places.h"
 #include "formats/pprof/pprof_wire.h"
 #include "formats/reader.h"
 
 /* A table's number is its field's. HEADER holds the single fields. */
 enum { HEADER, SAMPLE_TYPES, SAMPLES, MAPPINGS, LOCATIONS, FUNCTIONS, STRINGS, TABLE_COUNT };
 
-typedef struct {
-    FunctionText text;
-    FunctionId id; /* what it last became, in this mapping; or NONE */
-    uint32_t mapping;
-} FunctionRow;
+/* Samples are most of a file. They are held in blocks, which the tree can take over as it grows. */
+enum { SAMPLE_BLOCK_BYTES = 1 << 18 };
 
 typedef struct {
     PprofBuilder builder;
-    WireArena arena; /* for the header */
-    Buffer tables[TABLE_COUNT];
+    WireArena arena;
+    WireSplit sample;
+    Buffer tables[TABLE_COUNT];   /* but for the locations; of the samples, only the latest block */
+    VECTOR(Buffer) sample_blocks; /* those that are full */
     VECTOR(Slice) strings;
-    KeyTable mapping_ids, function_ids;
-    VECTOR(Slice) modules;         /* by mapping */
-    VECTOR(FunctionRow) functions; /* by function */
+    PprofPlaces places;
     Pattern *drop, *keep;
     VECTOR(bool) dropped; /* by FunctionId; empty unless the file has drop_frames */
     NumberVector values;
@@ -72,6 +68,38 @@ static void refuse_repeated_id(Pprof *pprof, const char *damage)
     refuse(pprof, damage);
 }
 
+/* The message lasts until the next is unpacked. NULL, having set the error, if it cannot be. */
+static const void *unpack(Pprof *pprof, const ProtobufCMessageDescriptor *descriptor, Slice bytes)
+{
+    wire_arena_clear(&pprof->arena);
+    const void *message = wire_unpack(&pprof->arena, descriptor, bytes);
+    /* A lack of memory is told first. */
+    if (!message && stream_ok(pprof->builder.stream))
+        refuse(pprof, "a field is malformed");
+    return message;
+}
+
+static void end_sample_block(Pprof *pprof)
+{
+    Buffer copy = {0}; /* with no room to spare */
+    buffer_add(&copy, buffer_slice(&pprof->tables[SAMPLES]));
+    VECTOR_PUSH(&pprof->sample_blocks, copy);
+    buffer_truncate(&pprof->tables[SAMPLES], 0);
+}
+
+static void sort_field(Pprof *pprof, uint64_t number, Slice bytes)
+{
+    if (number == LOCATIONS) {
+        const Pprof__Location *location = unpack(pprof, &pprof__location__descriptor, wire_take(&bytes));
+        if (location)
+            pprof_places_add_location(&pprof->places, location);
+        return;
+    }
+    buffer_add(&pprof->tables[number < TABLE_COUNT ? number : HEADER], bytes);
+    if (pprof->tables[SAMPLES].size >= SAMPLE_BLOCK_BYTES)
+        end_sample_block(pprof);
+}
+
 static void sort_fields(Pprof *pprof, Stream *stream)
 {
     for (Slice head; (head = stream_peek(stream, WIRE_LONGEST_HEADER)).size > 0;) {
@@ -90,7 +118,7 @@ static void sort_fields(Pprof *pprof, Stream *stream)
             refuse(pprof, "it ends inside a field");
             return;
         }
-        buffer_add(&pprof->tables[field.number < TABLE_COUNT ? field.number : HEADER], bytes);
+        sort_field(pprof, field.number, bytes);
         stream_consume(stream, size);
     }
 }
@@ -103,28 +131,14 @@ static Slice string_at(Pprof *pprof, int64_t index)
     return slice_of("");
 }
 
-/* For what could not be unpacked. A lack of memory is told first. */
-static void refuse_malformed(Pprof *pprof)
-{
-    if (stream_ok(pprof->builder.stream))
-        refuse(pprof, "a field is malformed");
-}
-
 static void read_table(Pprof *pprof, size_t number, const ProtobufCMessageDescriptor *descriptor,
                        void (*read_row)(Pprof *pprof, const void *message))
 {
-    Stream *stream = pprof->builder.stream;
-    WireTable table = {descriptor, buffer_slice(&pprof->tables[number]), stream->limits.max_memory,
-                       .executor = stream->executor};
-    for (const WireBatch *batch; stream_ok(stream) && (batch = wire_table_next(&table));) {
-        for (size_t i = 0; i < batch->rows.count && stream_ok(stream); i++) {
-            if (batch->rows.items[i])
-                read_row(pprof, batch->rows.items[i]);
-            else
-                refuse_malformed(pprof);
-        }
+    for (Slice rest = buffer_slice(&pprof->tables[number]); rest.size > 0 && stream_ok(pprof->builder.stream);) {
+        const void *message = unpack(pprof, descriptor, wire_take(&rest));
+        if (message)
+            read_row(pprof, message);
     }
-    wire_table_release(&table);
     buffer_release(&pprof->tables[number]);
 }
 
@@ -177,12 +191,9 @@ static void read_header(Pprof *pprof)
 {
     PprofBuilder *builder = &pprof->builder;
     Profile *profile = builder->profile;
-    const Pprof__Profile *header =
-        wire_unpack(&pprof->arena, &pprof__profile__descriptor, buffer_slice(&pprof->tables[HEADER]));
-    if (!header) {
-        refuse_malformed(pprof);
+    const Pprof__Profile *header = unpack(pprof, &pprof__profile__descriptor, buffer_slice(&pprof->tables[HEADER]));
+    if (!header)
         return;
-    }
     profile_current_run(profile)->duration_ns = header->duration_nanos > 0 ? (double)header->duration_nanos : 0;
     profile_current_run(profile)->recorded_ns = reader_date((double)header->time_nanos);
     builder->is_verbatim = header->recording != NULL;
@@ -200,16 +211,13 @@ static void read_header(Pprof *pprof)
 static void read_mapping(Pprof *pprof, const void *message)
 {
     const Pprof__Mapping *mapping = message;
-    if (key_table_add(&pprof->mapping_ids, mapping->id) < pprof->modules.count)
+    if (!pprof_places_add_mapping(&pprof->places, mapping->id, string_at(pprof, mapping->filename)))
         refuse_repeated_id(pprof, "two mappings have one id");
-    VECTOR_PUSH(&pprof->modules, string_at(pprof, mapping->filename));
 }
 
 static void read_function(Pprof *pprof, const void *message)
 {
     const Pprof__Function *function = message;
-    if (key_table_add(&pprof->function_ids, function->id) < pprof->functions.count)
-        refuse_repeated_id(pprof, "two functions have one id");
     FunctionText text = {.name = string_at(pprof, function->name),
                          .file = string_at(pprof, function->filename),
                          .line = reader_line_number(function->start_line),
@@ -217,39 +225,20 @@ static void read_function(Pprof *pprof, const void *message)
                          .flags = function->flags};
     if (text.name.size == 0)
         text.name = string_at(pprof, function->system_name);
-    VECTOR_PUSH(&pprof->functions, (FunctionRow){text, NONE, NONE});
+    if (!pprof_places_add_function(&pprof->places, function->id, text))
+        refuse_repeated_id(pprof, "two functions have one id");
 }
 
-static FrameId add_frame(Pprof *pprof, const Pprof__Line *line, uint32_t mapping, uint64_t address, bool inlined)
+static void read_places(Pprof *pprof)
 {
-    uint32_t number = key_table_find(&pprof->function_ids, line->function_id);
-    if (number == NONE && line->function_id != 0)
-        refuse(pprof, "a location refers to a function that is not there");
-    FunctionRow *row = number == NONE ? &(FunctionRow){.id = NONE} : &pprof->functions.items[number];
-    Profile *profile = pprof->builder.profile;
-    if (row->id != NONE && row->mapping == mapping && row->text.name.size > 0)
-        return profile_add_frame(profile, row->id, reader_line_number(line->line), inlined);
-    row->text.module = mapping == NONE ? slice_of("") : pprof->modules.items[mapping];
-    FrameId frame = pprof_builder_frame(&pprof->builder, row->text, address, line->line, inlined);
-    row->id = profile->frames.items[frame].function;
-    row->mapping = mapping;
-    return frame;
-}
-
-static void read_location(Pprof *pprof, const void *message)
-{
-    const Pprof__Location *location = message;
-    if (!pprof_builder_add_location(&pprof->builder, location->id)) {
+    read_table(pprof, MAPPINGS, &pprof__mapping__descriptor, read_mapping);
+    read_table(pprof, FUNCTIONS, &pprof__function__descriptor, read_function);
+    PlacesDamage damage = pprof_places_build(&pprof->places, &pprof->builder);
+    if (damage == PLACES_REPEAT_LOCATION)
         refuse_repeated_id(pprof, "two locations have one id");
-        return;
-    }
-    /* pprof itself takes a mapping that is not there as none. */
-    uint32_t mapping = key_table_find(&pprof->mapping_ids, location->mapping_id);
-    for (size_t i = 0; i == 0 || i < location->n_line; i++) {
-        const Pprof__Line *line = i < location->n_line ? location->line[i] : &(Pprof__Line){0};
-        bool inlined = i + 1 < location->n_line || location->inlined;
-        pprof_builder_extend_location(&pprof->builder, add_frame(pprof, line, mapping, location->address, inlined));
-    }
+    else if (damage == PLACES_LACK_FUNCTION)
+        refuse(pprof, "a location refers to a function that is not there");
+    pprof_places_release(&pprof->places);
 }
 
 static void find_dropped_functions(Pprof *pprof)
@@ -278,16 +267,25 @@ static void drop_frames(Pprof *pprof)
     }
 }
 
-static void read_sample(Pprof *pprof, const void *message)
+static void read_sample(Pprof *pprof, Slice bytes)
 {
-    const Pprof__Sample *row = message;
+    enum { LOCATION_IDS = 1 };
+    WireSplit *split = &pprof->sample;
+    if (!wire_split(split, bytes, LOCATION_IDS)) {
+        refuse(pprof, "a field is malformed");
+        return;
+    }
+    pprof_builder_expect_locations(&pprof->builder, split->numbers.items, split->numbers.count);
+    const Pprof__Sample *row = unpack(pprof, &pprof__sample__descriptor, buffer_slice(&split->other_fields));
+    if (!row)
+        return;
     PprofBuilder *builder = &pprof->builder;
     size_t columns = builder->columns.list.count;
     if (row->n_value != columns || row->state >= STATE_COUNT) {
         refuse(pprof, "a sample's values do not match the sample types");
         return;
     }
-    if (!pprof_builder_push_locations(builder, row->location_id, row->n_location_id)) {
+    if (!pprof_builder_push_locations(builder, split->numbers.items, split->numbers.count)) {
         builder->frames.count = 0;
         pprof->lost_samples++;
     }
@@ -303,16 +301,25 @@ static void read_sample(Pprof *pprof, const void *message)
                           pprof->values.items, row->n_observations == columns ? row->observations : NULL);
 }
 
+static void read_samples(Pprof *pprof)
+{
+    end_sample_block(pprof);
+    for (size_t i = 0; i < pprof->sample_blocks.count; i++) {
+        Buffer *block = &pprof->sample_blocks.items[i];
+        for (Slice rest = buffer_slice(block); rest.size > 0 && stream_ok(pprof->builder.stream);)
+            read_sample(pprof, wire_take(&rest));
+        buffer_release(block);
+    }
+    VECTOR_RELEASE(&pprof->sample_blocks);
+}
+
 static void release(Pprof *pprof)
 {
     wire_arena_release(&pprof->arena);
+    wire_split_release(&pprof->sample);
     for (size_t i = 0; i < TABLE_COUNT; i++)
         buffer_release(&pprof->tables[i]);
     VECTOR_RELEASE(&pprof->strings);
-    key_table_release(&pprof->mapping_ids);
-    key_table_release(&pprof->function_ids);
-    VECTOR_RELEASE(&pprof->modules);
-    VECTOR_RELEASE(&pprof->functions);
     pattern_free(pprof->drop);
     pattern_free(pprof->keep);
     VECTOR_RELEASE(&pprof->dropped);
@@ -330,11 +337,9 @@ static void read_pprof(Stream *stream, Profile *profile)
         refuse(&pprof, "its string table is missing");
     read_table(&pprof, SAMPLE_TYPES, &pprof__value_type__descriptor, read_sample_type);
     read_header(&pprof);
-    read_table(&pprof, MAPPINGS, &pprof__mapping__descriptor, read_mapping);
-    read_table(&pprof, FUNCTIONS, &pprof__function__descriptor, read_function);
-    read_table(&pprof, LOCATIONS, &pprof__location__descriptor, read_location);
+    read_places(&pprof);
     find_dropped_functions(&pprof);
-    read_table(&pprof, SAMPLES, &pprof__sample__descriptor, read_sample);
+    read_samples(&pprof);
     reader_lose_samples(stream, profile, pprof.lost_samples, pprof.samples,
                         "a sample refers to a location that is not there");
     release(&pprof);

@@ -16,6 +16,9 @@ enum {
     GO_FEWEST_FRAMES = 32
 };
 
+/* Every frame of every row is looked up among the locations, so each is kept to four bytes. */
+static const uint32_t SEVERAL_FRAMES = 1U << 31;
+
 static bool is_go_source(Slice file)
 {
     return slice_ends(file, ".go") || slice_ends(file, ".s");
@@ -55,54 +58,57 @@ FrameId pprof_builder_frame(PprofBuilder *builder, FunctionText function, uint64
                              reader_line_number(line), inlined);
 }
 
-/* Its row, or NONE. */
-static inline uint32_t find_location(const PprofBuilder *builder, uint64_t id)
-{
-    if (id - 1 < builder->counted_ids)
-        return (uint32_t)(id - 1);
-    uint32_t number = key_table_find(&builder->other_ids, id);
-    return number == NONE ? NONE : (uint32_t)builder->counted_ids + number;
-}
-
 bool pprof_builder_add_location(PprofBuilder *builder, uint64_t id)
 {
-    if (find_location(builder, id) != NONE)
+    if (key_table_add(&builder->location_ids, id) < builder->locations.count)
         return false;
-    if (builder->counted_ids == builder->locations.count && id - 1 == builder->counted_ids)
-        builder->counted_ids++;
-    else
-        key_table_add(&builder->other_ids, id);
-    VECTOR_PUSH(&builder->locations, (PprofLocation){NONE, (uint32_t)builder->callers.count});
+    VECTOR_PUSH(&builder->locations, NONE);
     return true;
 }
 
 void pprof_builder_extend_location(PprofBuilder *builder, FrameId frame)
 {
-    PprofLocation *location = &VECTOR_LAST(&builder->locations);
-    if (location->innermost == NONE)
-        location->innermost = frame;
-    else
-        VECTOR_PUSH(&builder->callers, frame);
-    if (builder->callers.count - location->first_caller >= MOST_INLINED)
+    uint32_t *location = &VECTOR_LAST(&builder->locations);
+    if (*location == NONE) {
+        *location = frame;
+        return;
+    }
+    if (*location < SEVERAL_FRAMES) {
+        VECTOR_PUSH(&builder->inlined, 1);
+        VECTOR_PUSH(&builder->inlined, *location);
+        *location = SEVERAL_FRAMES + (uint32_t)builder->inlined.count - 2;
+    }
+    VECTOR_PUSH(&builder->inlined, frame);
+    if (++builder->inlined.items[*location - SEVERAL_FRAMES] > MOST_INLINED)
         error_set(builder->stream->error,
                   "a location has more than the limit of %d inlined functions; record the profile again", MOST_INLINED);
 }
 
+void pprof_builder_expect_locations(const PprofBuilder *builder, const uint64_t *ids, size_t count)
+{
+    const uint32_t *locations = builder->locations.items;
+    for (size_t i = 0, counted = builder->location_ids.counted; i < count; i++)
+        if (ids[i] - 1 < counted)
+            memory_prefetch(&locations[ids[i] - 1]);
+}
+
 bool pprof_builder_push_locations(PprofBuilder *builder, const uint64_t *ids, size_t count)
 {
-    const PprofLocation *locations = builder->locations.items;
-    for (size_t i = 0; i < count; i++)
-        if (ids[i] - 1 < builder->counted_ids)
-            __builtin_prefetch(&locations[ids[i] - 1]);
+    /* Copies, which stay in registers. */
+    const KeyTable location_ids = builder->location_ids;
+    const uint32_t *locations = builder->locations.items;
     IdVector frames = builder->frames;
     uint32_t row = 0;
     /* One frame past the limit is enough for profile_finish to refuse the stack. */
-    for (size_t i = 0; i < count && frames.count <= LIMIT_DEPTH && (row = find_location(builder, ids[i])) != NONE;
-         i++) {
-        VECTOR_PUSH(&frames, locations[row].innermost);
-        size_t end = row + 1 < builder->locations.count ? locations[row + 1].first_caller : builder->callers.count;
-        for (size_t at = locations[row].first_caller; at < end; at++)
-            VECTOR_PUSH(&frames, builder->callers.items[at]);
+    for (size_t i = 0;
+         i < count && frames.count <= LIMIT_DEPTH && (row = key_table_find(&location_ids, ids[i])) != NONE; i++) {
+        if (locations[row] < SEVERAL_FRAMES) {
+            VECTOR_PUSH(&frames, locations[row]);
+            continue;
+        }
+        const uint32_t *list = &builder->inlined.items[locations[row] - SEVERAL_FRAMES];
+        for (uint32_t at = 1; at <= list[0]; at++)
+            VECTOR_PUSH(&frames, list[at]);
     }
     builder->frames = frames;
     return row != NONE;
@@ -248,6 +254,7 @@ static void find_truncated_go_stacks(Profile *profile)
     Ancestry *stacks = memory_alloc(profile_stack_count(profile), sizeof *stacks);
     Role *roles = memory_zeroed(profile->functions.count, sizeof *roles);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        profile_look_ahead(profile, stack, stacks, sizeof *stacks);
         StackId caller = profile_caller(profile, stack);
         FunctionId function = profile_function_at(profile, stack);
         stacks[stack] =
@@ -271,9 +278,9 @@ void pprof_builder_finish(PprofBuilder *builder)
                  "Some labels have too many values to keep, so --thread cannot select by the later ones. "
                  "Their samples still count.");
     pprof_columns_release(&builder->columns);
-    key_table_release(&builder->other_ids);
+    key_table_release(&builder->location_ids);
     VECTOR_RELEASE(&builder->locations);
-    VECTOR_RELEASE(&builder->callers);
+    VECTOR_RELEASE(&builder->inlined);
     VECTOR_RELEASE(&builder->frames);
     memory_free(builder->row);
     string_table_release(&labels->keys);

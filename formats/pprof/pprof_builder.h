@@ -21,11 +21,6 @@ typedef struct {
     size_t left_out;
 } PprofLabels;
 
-typedef struct {
-    FrameId innermost;
-    uint32_t first_caller; /* its callers end where the next location's begin */
-} PprofLocation;
-
 /* Set `stream` and `profile`, zero the rest, and do not move it. */
 typedef struct {
     Stream *stream;
@@ -33,11 +28,10 @@ typedef struct {
     bool is_verbatim; /* flamelint wrote the file: there is nothing to tidy, cap or infer */
     bool has_allocated_types;
     PprofColumns columns;
-    size_t counted_ids; /* ids may be anything, but so many of the first are 1, 2, 3... */
-    KeyTable other_ids; /* of the locations after those */
-    VECTOR(PprofLocation) locations;
-    IdVector callers; /* the locations' frames after the innermost */
-    IdVector frames;  /* of the current row, leaf first */
+    KeyTable location_ids;
+    IdVector locations; /* each its only frame, or else SEVERAL_FRAMES plus the place of its list in `inlined` */
+    IdVector inlined;   /* lists, each a count and then so many frames */
+    IdVector frames;    /* of the current row, leaf first */
     TrieQueue stacks;
     struct PprofRow *row; /* the latest that was ended; NULL before the first */
     PprofLabels labels;
@@ -56,6 +50,8 @@ bool pprof_builder_add_location(PprofBuilder *builder, uint64_t id);
 /* Adds a frame to the latest location, innermost first. Each needs at least one. */
 void pprof_builder_extend_location(PprofBuilder *builder, FrameId frame);
 
+/* Starts to fetch from memory what pushing them will need. */
+void pprof_builder_expect_locations(const PprofBuilder *builder, const uint64_t *ids, size_t count);
 /* Pushes the locations' frames. False if one of them is not there. */
 bool pprof_builder_push_locations(PprofBuilder *builder, const uint64_t *ids, size_t count);
 void pprof_builder_push_label(PprofBuilder *builder, Slice key, Slice value);

@@ -1,8 +1,6 @@
 #include "formats/pprof/pprof_wire.h"
 
 enum { LEAST_BLOCK = 1 << 16, MOST_GROWTH = 1 << 20, ALIGNMENT = 8, LONGEST_VARINT = 10 };
-/* Of packed rows. It is a millisecond's work, which repays starting a job. */
-enum { BATCH_BYTES = 128 << 10 };
 
 /* Returns the number of bytes it took, or 0. */
 static size_t read_varint(Slice bytes, uint64_t *value)
@@ -51,6 +49,47 @@ Slice wire_take(Slice *fields)
     return body;
 }
 
+static bool add_varints(WireSplit *split, Slice bytes)
+{
+    enum { BITS = 7, TOO_FAR = BITS * LONGEST_VARINT };
+    VECTOR_RESERVE(&split->numbers, split->numbers.count + bytes.size);
+    uint64_t *next = split->numbers.items + split->numbers.count, value = 0, shift = 0;
+    for (size_t i = 0; i < bytes.size && shift < TOO_FAR; i++) {
+        uint64_t byte = (unsigned char)bytes.data[i], goes_on = byte >> BITS;
+        *next = value |= (byte & 0x7f) << shift;
+        next += 1 - goes_on;
+        value &= 0 - goes_on;
+        shift = (shift + BITS) & (0 - goes_on);
+    }
+    split->numbers.count = (size_t)(next - split->numbers.items);
+    return shift == 0;
+}
+
+bool wire_split(WireSplit *split, Slice message, uint64_t field_number)
+{
+    split->numbers.count = 0;
+    buffer_truncate(&split->other_fields, 0);
+    for (WireField field; message.size > 0;) {
+        if (!wire_field(message, &field) || field.body_size > message.size - field.header_size)
+            return false;
+        Slice whole = slice_head(message, field.header_size + (size_t)field.body_size);
+        bool holds_varints =
+            field.type == PROTOBUF_C_WIRE_TYPE_VARINT || field.type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
+        if (field.number != field_number)
+            buffer_add(&split->other_fields, whole);
+        else if (!holds_varints || !add_varints(split, slice_from(whole, field.header_size)))
+            return false;
+        message = slice_from(message, whole.size);
+    }
+    return true;
+}
+
+void wire_split_release(WireSplit *split)
+{
+    VECTOR_RELEASE(&split->numbers);
+    buffer_release(&split->other_fields);
+}
+
 static void *arena_alloc(void *context, size_t size)
 {
     WireArena *arena = context;
@@ -93,43 +132,4 @@ void wire_arena_release(WireArena *arena)
     for (size_t i = 0; i < arena->blocks.count; i++)
         memory_free(arena->blocks.items[i]);
     VECTOR_RELEASE(&arena->blocks);
-}
-
-static void unpack_ahead(void *context)
-{
-    WireTable *table = context;
-    /* Copies, so that the other core's memory is not written for every row. */
-    WireBatch batch = *table->ahead;
-    Slice rest = table->rest;
-    wire_arena_clear(&batch.arena);
-    batch.arena.max_memory = table->max_memory;
-    batch.rows.count = 0;
-    while (rest.size > 0 && table->rest.size - rest.size < BATCH_BYTES) {
-        VECTOR_PUSH(&batch.rows, wire_unpack(&batch.arena, table->descriptor, wire_take(&rest)));
-        rest.size = VECTOR_LAST(&batch.rows) ? rest.size : 0;
-    }
-    *table->ahead = batch;
-    table->rest = rest;
-}
-
-const WireBatch *wire_table_next(WireTable *table)
-{
-    if (!table->ahead) {
-        table->ahead = &table->batches[0];
-        unpack_ahead(table);
-    }
-    job_wait(&table->job);
-    WireBatch *ready = table->ahead;
-    table->ahead = &table->batches[ready == &table->batches[0]];
-    job_start(&table->job, table->rest.size > 0 ? table->executor : NULL, unpack_ahead, table);
-    return ready->rows.count > 0 ? ready : NULL;
-}
-
-void wire_table_release(WireTable *table)
-{
-    job_wait(&table->job);
-    for (size_t i = 0; i < COUNT_OF(table->batches); i++) {
-        wire_arena_release(&table->batches[i].arena);
-        VECTOR_RELEASE(&table->batches[i].rows);
-    }
 }

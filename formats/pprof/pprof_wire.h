@@ -1,11 +1,11 @@
-/* Splits a protobuf message into its top-level fields, and has protobuf-c unpack a few at a time. A whole profile
+/* Splits a protobuf message into its top-level fields, and has protobuf-c unpack one at a time. A whole profile
  * unpacked at once would take eight times its size. */
 #ifndef FORMATS_PPROF_PPROF_WIRE_H
 #define FORMATS_PPROF_PPROF_WIRE_H
 
 #include <protobuf-c/protobuf-c.h>
 
-#include "base/job.h"
+#include "base/buffer.h"
 #include "base/slice.h"
 #include "base/vector.h"
 
@@ -23,6 +23,17 @@ bool wire_field(Slice bytes, WireField *field);
 /* Removes the first of some whole, valid fields, and returns its body. */
 Slice wire_take(Slice *fields);
 
+/* A message in two parts, for a repeated integer field that is most of it. protobuf-c takes twice as long over
+ * such a field, since it branches on each number's length. A zeroed one is ready. */
+typedef struct {
+    VECTOR(uint64_t) numbers;
+    Buffer other_fields;
+} WireSplit;
+
+/* Replaces what the split held. False if the message is malformed. */
+bool wire_split(WireSplit *split, Slice message, uint64_t field_number);
+void wire_split_release(WireSplit *split);
+
 /* Memory for unpacked messages. Set `max_memory` and zero the rest. */
 typedef struct {
     size_t max_memory;
@@ -34,26 +45,5 @@ typedef struct {
 const void *wire_unpack(WireArena *arena, const ProtobufCMessageDescriptor *descriptor, Slice bytes);
 void wire_arena_clear(WireArena *arena);
 void wire_arena_release(WireArena *arena);
-
-typedef struct {
-    WireArena arena;
-    VECTOR(const void *) rows; /* they end early at one that is NULL */
-} WireBatch;
-
-/* The rows of a table, each a field of one type. While some are used, the next are unpacked on another core, if there
- * is one. Set the first four, zero the rest, and do not move it. */
-typedef struct {
-    const ProtobufCMessageDescriptor *descriptor;
-    Slice rest; /* whole, valid fields */
-    size_t max_memory;
-    Executor *executor;
-    WireBatch batches[2];
-    WireBatch *ahead;
-    Job job;
-} WireTable;
-
-/* It lasts until the next call. NULL after the last. */
-const WireBatch *wire_table_next(WireTable *table);
-void wire_table_release(WireTable *table);
 
 #endif

@@ -280,6 +280,15 @@ TEST(damage_is_named)
     add_function(&file, 'm', "again", "");
     assert_file_refused(&file, "two functions have one id");
     file = cpu_file();
+    add_pair(&file.bytes, LOCATION, 'm', 0);
+    assert_file_refused(&file, "two locations have one id");
+    file = cpu_file();
+    Buffer location = {0};
+    add_number(&location, 1, 'x');
+    add_pair(&location, 4, 'x', 7);
+    add_message(&file.bytes, LOCATION, &location);
+    assert_file_refused(&file, "a function that is not there");
+    file = cpu_file();
     assert_file_refused(&file, "no samples");
     file = cpu_file();
     Slice whole = end_file(&file);
@@ -328,11 +337,63 @@ TEST(a_sample_with_a_missing_location_costs_only_itself)
     profile_release(&profile);
 }
 
+/* `fields` are those that name its locations. */
+static void add_sample_with(File *file, Slice fields)
+{
+    Buffer message = {0};
+    add_number(&message, 2, 1);
+    buffer_add(&message, fields);
+    add_number(&message, 2, 1);
+    add_message(&file->bytes, SAMPLE, &message);
+}
+
+TEST(location_ids_of_every_length_may_be_packed_or_not_or_both)
+{
+    enum { LENGTHS = 10, MANY_BLOCKS = 9000 };
+    File file = cpu_file();
+    Buffer ids[LENGTHS + 1] = {0}; /* each has one more than the last */
+    for (int i = 0; i < LENGTHS; i++) {
+        add_function(&file, (int64_t)((uint64_t)1 << 7 * i), (char[]){(char)('a' + i), 0}, "a.c");
+        buffer_add(&ids[i + 1], buffer_slice(&ids[i]));
+        add_varint(&ids[i + 1], (uint64_t)1 << 7 * i);
+    }
+    for (int row = 0; row < MANY_BLOCKS; row++) {
+        Buffer fields = {0};
+        add_bytes(&fields, 1, buffer_slice(&ids[row % (LENGTHS + 1)]));
+        for (int i = row % (LENGTHS + 1); i < LENGTHS; i++)
+            add_number(&fields, 1, (int64_t)((uint64_t)1 << 7 * i));
+        add_sample_with(&file, buffer_slice(&fields));
+        buffer_release(&fields);
+    }
+    for (int i = 0; i <= LENGTHS; i++)
+        buffer_release(&ids[i]);
+    Profile profile = read_file(&file);
+    assert_stacks(&profile, "j;i;h;g;f;e;d;c;b;a 9000\n");
+    profile_release(&profile);
+}
+
+TEST(a_malformed_list_of_locations_is_refused)
+{
+    static const char *const FIELDS[] = {
+        "\x0a\x02m\x81",                                        /* it ends inside a number */
+        "\x0a\x0b\x81\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01", /* a number of eleven bytes */
+        "\x0a\x7fm",                                            /* longer than its sample */
+        "\x0dmmmm"                                              /* of fixed width */
+    };
+    for (size_t i = 0; i < COUNT_OF(FIELDS); i++) {
+        File file = cpu_file();
+        add_sample(&file, "m", 1, 1);
+        add_sample_with(&file, slice_of(FIELDS[i]));
+        assert_file_refused(&file, "a field is malformed");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sample_with_a_missing_location_costs_only_itself),
-
+        cmocka_unit_test(location_ids_of_every_length_may_be_packed_or_not_or_both),
+        cmocka_unit_test(a_malformed_list_of_locations_is_refused),
         cmocka_unit_test(a_samples_column_becomes_the_counts),
         cmocka_unit_test(the_file_may_name_its_default),
         cmocka_unit_test(inlined_and_unresolved_frames_keep_their_module),
