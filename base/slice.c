@@ -10,7 +10,13 @@ enum { LONGEST_NUMBER = 400, LONGEST_COMPARED = 64 };
 
 size_t slice_find_last_byte(Slice slice, char byte)
 {
-    for (size_t i = slice.size; i-- > 0;)
+    size_t end = slice.size;
+    for (; end >= sizeof(Word); end -= sizeof(Word)) {
+        Word marks = word_mark(word_at(slice.data + end - sizeof(Word)), byte);
+        if (marks)
+            return end - sizeof(Word) + word_last_marked(marks);
+    }
+    for (size_t i = end; i-- > 0;)
         if (slice.data[i] == byte)
             return i;
     return NOT_FOUND;
@@ -91,6 +97,11 @@ Slice slice_trim(Slice slice)
 Slice slice_base_name(Slice path)
 {
     size_t start = path.size;
+    for (; start >= sizeof(Word); start -= sizeof(Word)) {
+        Word word = word_at(path.data + start - sizeof(Word)), marks = word_mark(word, '/') | word_mark(word, '\\');
+        if (marks)
+            return slice_from(path, start - sizeof(Word) + word_last_marked(marks) + 1);
+    }
     while (start && path.data[start - 1] != '/' && path.data[start - 1] != '\\')
         start--;
     return slice_from(path, start);
@@ -107,6 +118,8 @@ Slice slice_take_word(Slice *rest)
 {
     Slice text = trim_start(*rest);
     size_t size = 0;
+    while (size + sizeof(Word) <= text.size && !word_has_byte_below(word_at(text.data + size), ' ' + 1))
+        size += sizeof(Word);
     while (size < text.size && !is_blank(text.data[size]))
         size++;
     *rest = slice_from(text, size);

@@ -34,6 +34,19 @@ static inline size_t word_first_marked(Word marks)
     return marks ? (size_t)__builtin_ctzll(marks) / CHAR_BIT : sizeof marks;
 }
 
+/* The offset of the last; one must be. */
+static inline size_t word_last_marked(Word marks)
+{
+    return sizeof marks - 1 - (size_t)__builtin_clzll(marks) / CHAR_BIT;
+}
+
+/* The bound is at most 128. */
+static inline bool word_has_byte_below(Word word, unsigned bound)
+{
+    static const Word ONES = 0x0101010101010101U, HIGH_BITS = 0x8080808080808080U;
+    return (word - ONES * bound) & ~word & HIGH_BITS;
+}
+
 enum { BLOCK_SIZE = 16 };
 
 /* Whether one of the next BLOCK_SIZE bytes is `first`, with `second` so far after it. */

@@ -116,11 +116,34 @@ TEST(text_is_found_at_its_first_place_wherever_that_is)
     }
 }
 
+TEST(a_separator_is_found_at_any_place_in_text_of_any_length)
+{
+    char bytes[40];
+    for (size_t size = 1; size <= sizeof bytes; size++) {
+        for (size_t at = 0; at < size; at++) {
+            /* Neighbours of the separators, a control byte, and the same with their high bits set. */
+            for (size_t i = 0; i < size; i++)
+                bytes[i] = ".0[]!\x1f\xaf\xdc\xa0"[(i + size) % 9];
+            Slice text = {bytes, size}, rest = text;
+            assert_int_equal(slice_find_last_byte(text, '/'), NOT_FOUND);
+            assert_int_equal(slice_base_name(text).size, size);
+            bytes[at] = bytes[at / 2] = '/';
+            assert_int_equal(slice_find_last_byte(text, '/'), at);
+            assert_int_equal(slice_base_name(text).size, size - at - 1);
+            bytes[at] = '\\';
+            assert_int_equal(slice_base_name(text).size, size - at - 1);
+            bytes[at] = at % 2 ? ' ' : '\t';
+            assert_int_equal(slice_take_word(&rest).size, at > 0 ? at : size - 1);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(text_is_found_at_its_first_place_wherever_that_is),
                                        cmocka_unit_test(searches_stay_within_the_slice),
                                        cmocka_unit_test(text_is_taken_apart),
+                                       cmocka_unit_test(a_separator_is_found_at_any_place_in_text_of_any_length),
                                        cmocka_unit_test(a_number_is_the_whole_slice_and_in_range),
                                        cmocka_unit_test(the_nearest_word_is_suggested),
                                        cmocka_unit_test(every_code_point_survives_a_round_trip),
