@@ -13,6 +13,7 @@
 #include "model/finish.h"
 
 enum {
+    LINES_AT_ONCE = 128,
     MOST_EVENTS = 4096, /* more than the kernel has tracepoints */
     /* Events other than clocks have no period in time. Samples closer than this, 50 Hz, are taken as consecutive. */
     LONGEST_GAP_NS = 20000000
@@ -293,7 +294,6 @@ static inline void add_site(Perf *perf, uint32_t site)
     if (!perf->layout.has_header && (!perf->pending.is_open || perf->pending.is_closed_by_blank))
         start_sample(perf, &(PerfHeader){0});
     perf->pending.is_closed_by_blank = false;
-    __builtin_prefetch(&perf->frames.sites.items[site]);
     if (perf->pending.is_open)
         VECTOR_PUSH(&perf->chain, site);
     else
@@ -323,7 +323,7 @@ static void read_new_line(Perf *perf, HashedText key)
         perf->skipped++;
 }
 
-static inline void read_line(Perf *perf, HashedText key)
+static void read_line(Perf *perf, HashedText key)
 {
     uint32_t site = text_cache_find(&perf->frames.lines, key);
     if (site != NONE)
@@ -332,20 +332,43 @@ static inline void read_line(Perf *perf, HashedText key)
         read_new_line(perf, key);
 }
 
+static void prefetch_line(Slice line)
+{
+    memory_prefetch(line.data);
+    memory_prefetch(line.data + line.size / 2);
+    memory_prefetch(line.data + line.size);
+}
+
+/* Each pass asks for the memory that the next one reads. The bytes of a new line are often in another core's cache. */
+static void read_lines(Perf *perf, const HashedText *lines, size_t count)
+{
+    uint32_t sites[LINES_AT_ONCE];
+    for (size_t i = 0; i < count; i++)
+        text_cache_prefetch(&perf->frames.lines, lines[i]);
+    for (size_t i = 0; i < count; i++) {
+        sites[i] = text_cache_find(&perf->frames.lines, lines[i]);
+        if (sites[i] != NONE)
+            memory_prefetch(&perf->frames.sites.items[sites[i]]);
+        else
+            prefetch_line(lines[i].text);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (sites[i] != NONE)
+            add_site(perf, sites[i]);
+        else
+            read_line(perf, lines[i]);
+    }
+}
+
 /* Reads the whole lines that the stream holds already. */
 static void read_buffered_lines(Perf *perf)
 {
-    HashedText room[TEXT_CACHE_BATCH];
+    HashedText room[LINES_AT_ONCE];
     for (HashedLines lines; !error_is_set(perf->stream->error) &&
-                            (lines = stream_hashed_lines(perf->stream, room, COUNT_OF(room))).count > 0;) {
-        for (size_t start = 0; start < lines.count; start += TEXT_CACHE_BATCH) {
-            size_t end = start + TEXT_CACHE_BATCH < lines.count ? start + TEXT_CACHE_BATCH : lines.count;
-            for (size_t i = start; i < end; i++)
-                text_cache_prefetch(&perf->frames.lines, lines.items[i]);
-            for (size_t i = start; i < end; i++)
-                read_line(perf, lines.items[i]);
-        }
-    }
+                            (lines = stream_hashed_lines(perf->stream, room, COUNT_OF(room))).count > 0;)
+        for (size_t start = 0; start < lines.count; start += LINES_AT_ONCE)
+            read_lines(perf, lines.items + start,
+                       lines.count - start < LINES_AT_ONCE ? lines.count - start : LINES_AT_ONCE);
 }
 
 /* --- The end of the file. --- */

@@ -170,8 +170,6 @@ static void resolve(PerfFrames *frames, const IdVector *chain, size_t at)
 
 const IdVector *perf_frames_path(PerfFrames *frames, const IdVector *chain)
 {
-    for (size_t at = 0; at < chain->count; at++)
-        __builtin_prefetch(&frames->sites.items[chain->items[at]]);
     frames->path.count = 0;
     for (size_t at = chain->count; at-- > 0;) {
         PerfSite *site = &frames->sites.items[chain->items[at]];
