@@ -132,21 +132,24 @@ static bool is_surely_allocated(Slice class_name)
 }
 
 typedef struct {
-    double total, in_classes;
-    bool has_allocation;
+    double total;
+    bool are_classes, has_allocation;
 } Leaves;
 
 static Leaves weigh_leaves(const TextTree *tree)
 {
     Leaves leaves = {0};
-    for (size_t i = 0; i < tree->stacks.count; i++) {
+    for (size_t i = 0; i < tree->stacks.count; i++)
+        leaves.total += tree->stacks.items[i].weight;
+    double in_others = 0, most_in_others = (1 - LEAST_CLASS_SHARE) * leaves.total;
+    for (size_t i = 0; i < tree->stacks.count && in_others < most_in_others; i++) {
         TextStack stack = tree->stacks.items[i];
-        leaves.total += stack.weight;
-        if (text_guess_is_class(tree, stack.node)) {
-            leaves.in_classes += stack.weight;
+        if (text_guess_is_class(tree, stack.node))
             leaves.has_allocation |= is_surely_allocated(text_tree_text(tree, stack.node));
-        }
+        else
+            in_others += stack.weight;
     }
+    leaves.are_classes = in_others < most_in_others;
     return leaves;
 }
 
@@ -196,7 +199,7 @@ TextGuess text_guess(const TextTree *tree)
     Leaves leaves = weigh_leaves(tree);
     TextGuess guess = {.type = {.unit = tree->unit, .kind = KIND_CPU, .kind_guessed = !tree->has_kind},
                        .roots_are_processes = roots_are_processes(tree),
-                       .leaves_are_classes = leaves.in_classes > LEAST_CLASS_SHARE * leaves.total};
+                       .leaves_are_classes = leaves.are_classes};
     guess_counts(tree, leaves.total, &guess);
     if (tree->has_kind) {
         guess.type.kind = tree->kind;

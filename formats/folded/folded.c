@@ -51,7 +51,7 @@ static size_t frame_size(Slice frames)
 }
 
 /* py-spy's `process 7:"sh -c a; b"` runs to its closing quote. */
-static Slice take_frame(Slice *frames)
+static Slice take_any_frame(Slice *frames)
 {
     Slice frame = slice_head(*frames, frame_size(*frames));
     if (slice_starts(frame, "process ") && slice_contains(frame, ":\"") && !slice_ends(frame, "\"")) {
@@ -59,6 +59,18 @@ static Slice take_frame(Slice *frames)
         frame = quote == NOT_FOUND ? *frames : slice_head(*frames, quote + 1);
     }
     *frames = slice_from(*frames, frame.size + 1);
+    return frame;
+}
+
+/* Nearly every frame ends at its first semicolon, and that is quick to tell. */
+static inline Slice take_frame(Slice *frames)
+{
+    size_t size = slice_find_byte(*frames, ';');
+    if (size >= frames->size - 1 || frames->data[size + 1] == ' ' || frames->data[size + 1] == ':' ||
+        slice_starts(*frames, "process "))
+        return take_any_frame(frames);
+    Slice frame = {frames->data, size};
+    *frames = (Slice){frames->data + size + 1, frames->size - size - 1};
     return frame;
 }
 
@@ -220,23 +232,32 @@ static Slice skip_shared_frames(Folded *folded, Slice frames)
     return slice_from(frames, folded->ends.count > 0 ? VECTOR_LAST(&folded->ends) : 0);
 }
 
+/* Adds the first few frames of the rest of a line, and gives what is then left. */
+static Slice add_frames(Folded *folded, Slice rest, size_t line_size)
+{
+    TextCache *texts = &folded->tree.texts;
+    size_t first = folded->labels.count, count = 0;
+    VECTOR_RESERVE(&folded->ends, first + TEXT_CACHE_BATCH);
+    VECTOR_RESERVE(&folded->labels, first + TEXT_CACHE_BATCH);
+    HashedText keys[TEXT_CACHE_BATCH];
+    for (size_t *ends = folded->ends.items + first; rest.size > 0 && count < TEXT_CACHE_BATCH; count++) {
+        keys[count] = text_cache_key(texts, take_frame(&rest));
+        ends[count] = line_size - rest.size;
+    }
+    for (size_t i = 0; i < count; i++)
+        folded->labels.items[first + i] = text_cache_add(texts, keys[i]);
+    folded->labels.count = folded->ends.count = first + count;
+    return rest;
+}
+
 static void add_stack(Folded *folded, Slice frames, double weight)
 {
     folded->stacks++;
     /* One line without a second weight settles it. */
     if (folded->two_column_stacks + 1 == folded->stacks)
         folded->two_column_stacks += has_second_weight(frames);
-    TextCache *texts = &folded->tree.texts;
-    for (Slice rest = skip_shared_frames(folded, frames); rest.size > 0;) {
-        HashedText keys[TEXT_CACHE_BATCH];
-        size_t count = 0;
-        while (rest.size > 0 && count < TEXT_CACHE_BATCH) {
-            keys[count++] = text_cache_key(texts, take_frame(&rest));
-            VECTOR_PUSH(&folded->ends, frames.size - rest.size);
-        }
-        for (size_t i = 0; i < count; i++)
-            VECTOR_PUSH(&folded->labels, text_cache_add(texts, keys[i]));
-    }
+    for (Slice rest = skip_shared_frames(folded, frames); rest.size > 0;)
+        rest = add_frames(folded, rest, frames.size);
     trie_queue_add(&folded->queue, &folded->labels, &(double){weight * folded->scale});
 }
 
