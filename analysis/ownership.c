@@ -195,26 +195,6 @@ static void infer_from_definitions(Inferrer *inferrer, Checkout *checkout)
 
 /* --- By paths. --- */
 
-/* With its last separator, so that the folder of a folder is itself less that. */
-static Slice folder_of(Slice path)
-{
-    return slice_head(path, path.size - slice_base_name(path).size);
-}
-
-static Slice folder_above(Slice folder)
-{
-    return folder_of(slice_head(folder, folder.size - 1));
-}
-
-static void add_folders(StringTable *folders, Slice file)
-{
-    for (Slice folder = folder_of(file); folder.size > 0; folder = folder_above(folder)) {
-        size_t known = folders->strings.count;
-        if (string_table_add(folders, folder) < known)
-            break;
-    }
-}
-
 static size_t count_folders(Slice folder)
 {
     slice_cut_prefix(&folder, "/");
@@ -224,9 +204,9 @@ static size_t count_folders(Slice folder)
 
 static Slice deepest_shared_folder(Slice file, const StringTable *own_folders)
 {
-    Slice folder = folder_of(file);
+    Slice folder = path_folder(file);
     while (folder.size > 0 && string_table_find(own_folders, folder) == NONE)
-        folder = folder_above(folder);
+        folder = path_folder_above(folder);
     return folder;
 }
 
@@ -260,7 +240,7 @@ static void infer_from_paths(Inferrer *inferrer)
     for (FunctionId id = 0; id < profile->functions.count; id++)
         if (labels_first_party(inferrer->labels, id) ||
             (is_named_library(inferrer, id) && labels_has_role(inferrer->labels, id, ROLE_TEST)))
-            add_folders(&own_folders, profile_function_file(profile, id));
+            path_add_folders(&own_folders, profile_function_file(profile, id));
     for (FunctionId id = 0; id < profile->functions.count; id++) {
         if (!is_named_library(inferrer, id))
             continue;

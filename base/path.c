@@ -44,3 +44,22 @@ size_t path_count_common_parts(Slice a, Slice b)
         count++;
     return count;
 }
+
+Slice path_folder(Slice path)
+{
+    return slice_head(path, path.size - slice_base_name(path).size);
+}
+
+Slice path_folder_above(Slice folder)
+{
+    return path_folder(slice_head(folder, folder.size - 1));
+}
+
+void path_add_folders(StringTable *folders, Slice path)
+{
+    for (Slice folder = path_folder(path); folder.size > 0; folder = path_folder_above(folder)) {
+        size_t known = folders->strings.count;
+        if (string_table_add(folders, folder) < known)
+            break;
+    }
+}

@@ -3,6 +3,7 @@
 #define BASE_PATH_H
 
 #include "base/buffer.h"
+#include "base/tables/string_table.h"
 
 void path_add_with_slashes(Buffer *buffer, Slice path);
 size_t path_count_parts(Slice path);
@@ -16,5 +17,11 @@ static inline bool path_ends_with(Slice path, Slice suffix)
 {
     return suffix.size > 0 && path_count_common_parts(path, suffix) == path_count_parts(suffix);
 }
+
+/* A folder keeps its last separator, and is empty if there is none. */
+Slice path_folder(Slice path);
+Slice path_folder_above(Slice folder);
+/* Adds every folder on the way to the path. */
+void path_add_folders(StringTable *folders, Slice path);
 
 #endif

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/streams/whole_text.h"
 #include "os/file.h"
 #include "os/file_stream.h"
@@ -17,6 +18,8 @@
 /* Of files and folders. Where git's index has given the tracked files, the rest are not worth a long walk, and most
  * checkouts are walked whole within the first. The second keeps a root such as / from taking minutes. */
 enum { MOST_ENTRIES_BESIDE_INDEX = 5000, MOST_ENTRIES = 200000 };
+/* A folder with nothing tracked beneath it is seldom new, and mostly a build's. Such folders share this many, apart. */
+enum { MOST_ENTRIES_UNTRACKED = 1000 };
 /* Most source files are smaller. With the stream's usual size, growing its buffer was half the cost of reading them. */
 enum { SOURCE_CHUNK_SIZE = 16 << 10 };
 
@@ -100,15 +103,20 @@ static size_t list_folder(const SourceFolder *source, Slice folder, StringTable 
 }
 
 /* Lists these folders and, shallowest first, those within them. */
-static void walk(const SourceFolder *source, StringTable *folders, size_t most_entries, StringTable *files)
+static void walk(const SourceFolder *source, StringTable *folders, bool is_beside_index, StringTable *files)
 {
-    size_t entries = 0;
-    for (StringId folder = 0; folder < folders->strings.count && entries < most_entries; folder++)
-        entries += list_folder(source, string_table_get(folders, folder), folders, files);
+    size_t entries = 0, untracked = 0, most = is_beside_index ? MOST_ENTRIES_BESIDE_INDEX : MOST_ENTRIES;
+    for (StringId id = 0; id < folders->strings.count && entries < most; id++) {
+        Slice folder = string_table_get(folders, id);
+        if (!is_beside_index || folder.size == 0 || string_table_find(&source->tracked_folders, folder) != NONE)
+            entries += list_folder(source, folder, folders, files);
+        else if (untracked < MOST_ENTRIES_UNTRACKED)
+            untracked += list_folder(source, folder, folders, files);
+    }
 }
 
 typedef struct {
-    StringTable *files, submodules;
+    StringTable *files, *folders, submodules;
     Buffer folder; /* of the latest path: the index is sorted, so most have the same */
     bool is_wanted;
 } Tracked;
@@ -132,6 +140,7 @@ static bool add_tracked(void *context, Slice path, bool is_folder)
         buffer_truncate(&tracked->folder, 0);
         buffer_add(&tracked->folder, folder);
         tracked->is_wanted = is_walked(folder);
+        path_add_folders(tracked->folders, path);
     }
     if (tracked->is_wanted && is_folder) {
         buffer_add_byte(&tracked->folder, '/');
@@ -145,10 +154,10 @@ static bool add_tracked(void *context, Slice path, bool is_folder)
 static bool list_tracked(void *context, StringTable *files)
 {
     SourceFolder *source = context;
-    Tracked tracked = {.files = files, .is_wanted = true};
+    Tracked tracked = {.files = files, .folders = &source->tracked_folders, .is_wanted = true};
     source->has_index = git_index_read(buffer_text(&source->root), add_tracked, &tracked);
     if (source->has_index)
-        walk(source, &tracked.submodules, MOST_ENTRIES, files);
+        walk(source, &tracked.submodules, false, files);
     string_table_release(&tracked.submodules);
     buffer_release(&tracked.folder);
     return source->has_index;
@@ -159,7 +168,7 @@ static void list_files(void *context, StringTable *files)
     const SourceFolder *source = context;
     StringTable folders = {0};
     string_table_add(&folders, slice_of(""));
-    walk(source, &folders, source->has_index ? MOST_ENTRIES_BESIDE_INDEX : MOST_ENTRIES, files);
+    walk(source, &folders, source->has_index, files);
     string_table_release(&folders);
 }
 
@@ -197,6 +206,7 @@ void source_folder_release(SourceFolder *folder)
     buffer_release(&folder->root);
     string_table_release(&folder->asked);
     VECTOR_RELEASE(&folder->is_there);
+    string_table_release(&folder->tracked_folders);
 }
 
 /* Git's own way to say which folders a search may not go up into. */

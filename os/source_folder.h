@@ -6,10 +6,11 @@
 #include "base/source_provider.h"
 
 typedef struct {
-    Buffer root;           /* absolute, with links resolved */
-    StringTable asked;     /* the folders that paths have led through, or tried to */
-    VECTOR(bool) is_there; /* numbered like those */
-    bool has_index;        /* git's index has given the tracked files */
+    Buffer root;                 /* absolute, with links resolved */
+    StringTable asked;           /* the folders that paths have led through, or tried to */
+    VECTOR(bool) is_there;       /* numbered like those */
+    bool has_index;              /* git's index has given the tracked files */
+    StringTable tracked_folders; /* those that lead to one, each with its last slash */
 } SourceFolder;
 
 /* Fails unless the path is a folder. The provider borrows `folder`, which must be zeroed, and released either way. */

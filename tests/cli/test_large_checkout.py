@@ -130,6 +130,15 @@ class TrackedFirst(CommandTest):
         self.assertEqual(self.found("total (shop/cart.py:2)"), "src/shop/cart.py")
         self.assertEqual(self.found("tax"), "src/rates.c")
 
+    def test_a_large_build_folder_is_left_early_and_hides_no_new_file(self):
+        self.put("src/a/b/old.py", PYTHON, True)
+        for name in ("src/a/b/new.py", "build/made.py", "build/gen/deep.py"):
+            self.put(name, PYTHON, False)
+        for number in range(5100):
+            (self.root / f"build/{number}.o").touch()
+        self.assertEqual([self.found(f"total ({name}.py:2)") for name in ("new", "made", "deep")],
+                         ["src/a/b/new.py", "build/made.py", None])
+
     def test_a_file_that_was_moved_without_git_is_found_where_it_is_now(self):
         self.put("old/shop/cart.py", PYTHON, True)
         (self.root / "old").rename(self.root / "new")
