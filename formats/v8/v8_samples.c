@@ -75,8 +75,10 @@ static SampleId *find_samples(const V8Tree *tree, MetricId metric, ThreadId thre
         ids[i] = node ? (uint32_t)(node - tree->nodes.items) : NONE;
     }
     for (size_t i = 0; i < tree->samples.count; i++) {
-        if (i + LOOK_AHEAD < tree->samples.count && ids[i + LOOK_AHEAD] != NONE)
+        if (i + LOOK_AHEAD < tree->samples.count && ids[i + LOOK_AHEAD] != NONE) {
             memory_prefetch(&deals[ids[i + LOOK_AHEAD]]);
+            memory_prefetch(&tree->nodes.items[ids[i + LOOK_AHEAD]]);
+        }
         if (ids[i] == NONE) {
             ids[i] = profile_find_sample(profile, metric, (Sample){.thread = thread, .stack = NONE});
             ++*unknown;
