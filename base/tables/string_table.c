@@ -35,9 +35,8 @@ static Slice keep_copy(StringTable *table, Slice text)
     return (Slice){copy, text.size};
 }
 
-StringId string_table_add(StringTable *table, Slice text)
+static StringId add(StringTable *table, Slice text, uint32_t hash)
 {
-    uint32_t hash = (uint32_t)hash_bytes(text);
     StringId id = find(table, text, hash);
     if (id == NONE) {
         id = (StringId)table->strings.count;
@@ -45,6 +44,27 @@ StringId string_table_add(StringTable *table, Slice text)
         hash_index_add(&table->index, hash, id);
     }
     return id;
+}
+
+StringId string_table_add(StringTable *table, Slice text)
+{
+    return add(table, text, (uint32_t)hash_bytes(text));
+}
+
+void string_table_add_all(StringTable *table, const Slice *texts, size_t count, StringId *ids)
+{
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = (uint32_t)hash_bytes(texts[i]);
+        hash_index_prefetch(&table->index, ids[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        HashProbe probe = hash_index_probe(&table->index, ids[i]);
+        StringId likely = hash_index_next(&table->index, &probe);
+        if (likely != NONE)
+            memory_prefetch(table->strings.items[likely].data);
+    }
+    for (size_t i = 0; i < count; i++)
+        ids[i] = add(table, texts[i], ids[i]);
 }
 
 void string_table_release(StringTable *table)

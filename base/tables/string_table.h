@@ -20,6 +20,8 @@ typedef struct {
 StringId string_table_find(const StringTable *table, Slice text);
 /* The string's id. It equals the table's previous count exactly when the string is new. */
 StringId string_table_add(StringTable *table, Slice text);
+/* Adds each, and gives their ids. Together, they wait for memory less. */
+void string_table_add_all(StringTable *table, const Slice *texts, size_t count, StringId *ids);
 void string_table_release(StringTable *table);
 
 static inline Slice string_table_get(const StringTable *table, StringId id)

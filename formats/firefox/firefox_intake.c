@@ -4,6 +4,7 @@
 
 /* Each is a few milliseconds of work. */
 enum { BATCH_BYTES = 1 << 21, BATCH_TEXTS = 1 << 16 };
+enum { TEXTS_AT_ONCE = 32 };
 /* A thread with fewer is added on the parser's core. */
 enum { STACKS_FOR_A_JOB = 4096 };
 
@@ -12,9 +13,15 @@ static void add_due(void *context)
     FirefoxIntake *intake = context;
     FirefoxTexts *texts = &intake->adding;
     Slice bytes = buffer_slice(&texts->bytes);
-    for (size_t i = 0, start = 0; i < texts->ends.count; start = texts->ends.items[i++]) {
-        Slice text = {bytes.data + start, texts->ends.items[i] - start};
-        VECTOR_PUSH(&intake->file->strings, profile_add_string(intake->profile, text));
+    IdVector *ids = &intake->file->strings;
+    VECTOR_RESERVE(ids, ids->count + texts->ends.count);
+    for (size_t i = 0, start = 0; i < texts->ends.count;) {
+        Slice some[TEXTS_AT_ONCE];
+        size_t count = 0;
+        for (; count < COUNT_OF(some) && i < texts->ends.count; start = texts->ends.items[i++])
+            some[count++] = (Slice){bytes.data + start, texts->ends.items[i] - start};
+        string_table_add_all(&intake->profile->strings, some, count, ids->items + ids->count);
+        ids->count += count;
     }
     buffer_truncate(&texts->bytes, 0);
     texts->ends.count = 0;

@@ -63,6 +63,18 @@ TEST(keys_that_count_from_one_may_stop_doing_so)
     assert_int_equal(key_table_find(&table, 1), NONE);
 }
 
+TEST(strings_that_are_added_together_may_repeat_each_other)
+{
+    StringTable table = {0};
+    string_table_add(&table, slice_of("old"));
+    const Slice texts[] = {slice_of("new"), slice_of("old"), slice_of(""), slice_of("new")};
+    StringId ids[COUNT_OF(texts)];
+    string_table_add_all(&table, texts, COUNT_OF(texts), ids);
+    assert_memory_equal(ids, ((StringId[]){1, 0, 2, 1}), sizeof ids);
+    assert_int_equal(string_table_find(&table, slice_of("new")), 1);
+    string_table_release(&table);
+}
+
 TEST(strings_never_move_and_may_hold_anything)
 {
     StringTable table = {0};
@@ -185,6 +197,7 @@ int main(void)
                                        cmocka_unit_test(the_hash_never_changes),
                                        cmocka_unit_test(rows_with_one_hash_are_all_found),
                                        cmocka_unit_test(keys_are_numbered_in_order),
+                                       cmocka_unit_test(strings_that_are_added_together_may_repeat_each_other),
                                        cmocka_unit_test(keys_that_count_from_one_may_stop_doing_so),
                                        cmocka_unit_test(strings_never_move_and_may_hold_anything),
                                        cmocka_unit_test(a_random_trie_is_walked_subtree_by_subtree)};
