@@ -89,7 +89,14 @@ static void check_calls(const Facts *facts, const CallSite *site, Candidates *ca
     finding->basis = in_request ? "known blocking frames" : "no request is in sight, so the wait may be the job";
     prose_printf(&finding->message, "%s%s", deed_of(site),
                  in_request && site->kind != ROLE_BLOCKING ? " inside the request" : "");
-    advise(candidate, facts);
+    if (in_request || site->kind != ROLE_PROCESS) {
+        advise(candidate, facts);
+        return;
+    }
+    /* A script or a test has no response to send first. */
+    finding->strategy = STRATEGY_DO_IT_CHEAPER;
+    prose_add(&finding->advice, "The work is that program's, so profile it instead. If there are several runs that do "
+                                "not depend on each other, start them together.");
 }
 
 static void check_bare_waits(const Facts *facts, const Owner *owner, Candidates *candidates)

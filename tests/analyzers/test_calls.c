@@ -209,6 +209,19 @@ TEST(blocking_matters_only_where_someone_waits)
     assert_folded_findings(KIND_WALL, "fetch;lib_http;lib_wait 900\nsave 100", 0, "blocking-io fetch");
 }
 
+TEST(only_a_request_is_told_to_run_its_program_later)
+{
+    for (int is_request = 0; is_request <= 1; is_request++) {
+        Scene scene = scene_of(KIND_WALL, is_request ? "serve;pack;lib_spawn;lib_wait 900\nserve;save 100"
+                                                     : "pack;lib_spawn;lib_wait 900\nsave 100");
+        assert_findings(&scene, "blocking-io pack");
+        const Finding *finding = scene_finding(&scene, 0);
+        assert_int_equal(finding->strategy, is_request ? STRATEGY_DO_IT_LATER : STRATEGY_DO_IT_CHEAPER);
+        assert_int_equal(slice_contains(buffer_slice(&finding->advice), "profile it instead"), !is_request);
+        scene_release(&scene);
+    }
+}
+
 TEST(processor_time_in_system_calls_is_a_comb)
 {
     assert_folded_findings(KIND_CPU, "serve;spool;lib_write 400", 600, "comb spool");
@@ -254,6 +267,7 @@ int main(void)
         cmocka_unit_test(the_outermost_call_decides_its_kind),
         cmocka_unit_test(blame_steps_up_from_a_shared_wrapper_only),
         cmocka_unit_test(blocking_matters_only_where_someone_waits),
+        cmocka_unit_test(only_a_request_is_told_to_run_its_program_later),
         cmocka_unit_test(processor_time_in_system_calls_is_a_comb),
         cmocka_unit_test(shapes_hold_no_literals),
     };

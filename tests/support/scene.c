@@ -19,6 +19,7 @@ static const char PACK[] =
     " {'id': 'f', 'name': 'lib_lazy', 'does': 'lazy-load'}, {'id': 'g', 'name': 'lib_rows', 'does': ['orm', "
     "'result-building']},"
     " {'id': 'h', 'name': 'lib_http', 'does': 'rpc'}, {'id': 'i', 'name': 'lib_search', 'does': 'search'},"
+    " {'id': 'spawn', 'name': 'lib_spawn', 'does': 'process'},"
     " {'id': 'j', 'name': 'lib_mail', 'does': 'mail'}, {'id': 'k', 'name': 'lib_lock', 'does': 'lock'},"
     " {'id': 'l', 'name': 'lib_pool', 'does': 'pool'}, {'id': 'm', 'name': 'lib_pop', 'does': 'park'},"
     " {'id': 'n', 'name': 'lib_sleep', 'does': 'sleep'}, {'id': 'o', 'name': 'lib_gc', 'does': 'gc'},"
