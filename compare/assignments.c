@@ -63,6 +63,7 @@ void assignments_init(Assignments *assignments, const Study *study, const Functi
     assignments->stacks = memory_alloc(profile_stack_count(profile), sizeof *assignments->stacks);
     uint32_t *roots = memory_alloc(profile_stack_count(profile), sizeof *roots);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        profile_look_ahead(profile, stack, assignments->stacks, sizeof *assignments->stacks);
         StackId above = profile_caller(profile, stack);
         roots[stack] =
             above == NONE ? root_owner(assignments, presence, profile_function_at(profile, stack)) : roots[above];
@@ -73,7 +74,6 @@ void assignments_init(Assignments *assignments, const Study *study, const Functi
 
 void assignments_release(Assignments *assignments)
 {
-
     memory_free(assignments->stacks);
     *assignments = (Assignments){0};
 }
