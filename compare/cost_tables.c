@@ -1,5 +1,7 @@
 #include "compare/cost_tables.h"
 
+enum { LOOK_AHEAD = 16 };
+
 static const Metric *metric_of(const ScaledRun *run)
 {
     return run->assignments.study->view.selection.metric;
@@ -67,6 +69,8 @@ static void add_inclusive(CostTable *table, const ScaledRuns *scaled, size_t ind
     sum_outermost(assignments->study, owners, costs, sums, keys);
     /* In the order of the stacks, so that callees come after their callers. */
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        if (stack + LOOK_AHEAD < profile_stack_count(profile))
+            key_table_expect(&table->keys, owners[stack + LOOK_AHEAD]);
         if (owners[stack] == NONE || sums[owners[stack]] == 0)
             continue;
         cost_table_add(table, owners[stack], index, sums[owners[stack]]);
@@ -76,12 +80,21 @@ static void add_inclusive(CostTable *table, const ScaledRuns *scaled, size_t ind
     memory_free(owners);
 }
 
+static void expect(const CostTables *tables, Assignment assignment)
+{
+    key_table_expect(&tables->own.keys, assignment.owner);
+    key_table_expect(&tables->calls.keys, id_pair(assignment.owner, assignment.call));
+    key_table_expect(&tables->edges.keys, id_pair(assignment.owner, assignment.caller));
+}
+
 static void add_run(CostTables *tables, unsigned wanted, const Unreported *unreported, size_t index, FunctionKey within)
 {
     const ScaledRun *run = &unreported->scaled->runs.items[index];
     bool *under = within == NONE ? NULL : assignments_stacks_under(&run->assignments, within);
     Cost *costs = memory_zeroed(profile_stack_count(run->assignments.study->profile), sizeof *costs);
     for (SampleId id = 0; id < metric_of(run)->samples.count; id++) {
+        if (id + LOOK_AHEAD < metric_of(run)->samples.count)
+            expect(tables, assignments_of(&run->assignments, id + LOOK_AHEAD));
         double cost = unreported->weights[index][id] * run->factor;
         StackId stack = metric_of(run)->samples.items[id].stack;
         if (cost == 0 || (under && (stack == NONE || !under[stack])))

@@ -25,6 +25,12 @@ static inline uint32_t key_table_find(const KeyTable *table, uint64_t key)
     return NONE;
 }
 
+/* Starts to fetch from memory what finding or adding the key will need. */
+static inline void key_table_expect(const KeyTable *table, uint64_t key)
+{
+    hash_index_prefetch(&table->index, hash_integer(key));
+}
+
 /* The key's number. It equals the table's previous count exactly when the key is new. */
 uint32_t key_table_add(KeyTable *table, uint64_t key);
 void key_table_release(KeyTable *table);
