@@ -7,6 +7,22 @@ check() {
     echo wall
 }
 
+# py-spy hides the command's status, so it runs `sh -c "$KEEP_STATUS" sh COMMAND`.
+# shellcheck disable=SC2016 # the inner shell expands it
+KEEP_STATUS='trap : INT; echo $$ >"$FLAMELINT_WORK/keeper"; "$@"; echo $? >"$FLAMELINT_WORK/status"'
+
+# It may end before the command does. Sets $keeper to the shell that waits for the command.
+command_goes_on() {
+    keeper=$(cat "$FLAMELINT_WORK/keeper" 2>/dev/null)
+    [ ! -s "$FLAMELINT_WORK/status" ] && kill -0 "$keeper" 2>/dev/null && sleep 0.05
+    [ ! -s "$FLAMELINT_WORK/status" ] && kill -0 "$keeper" 2>/dev/null
+}
+
+kept_status() {
+    while command_goes_on; do :; done
+    return "$(cat "$FLAMELINT_WORK/status" 2>/dev/null || echo 1)"
+}
+
 # Usage: spy NUMBER ARGUMENT...
 # Each call writes a file of its own. py-spy's remarks go to a log, so the command's output must go round by 3.
 spy() {
@@ -23,7 +39,6 @@ spy() {
 run() {
     spy 1 -- sh -c 'trap : INT; exec >&3 2>&3 3>&-; "$@"; exit' sh sh -c "$KEEP_STATUS" sh "$@"
     part=1
-    # shellcheck disable=SC2154 # command_goes_on sets $keeper
     while command_goes_on && was_not_interrupted; do
         if ! cure=$(check_may_trace py-spy "$keeper"); then
             echo "flamelint: the rest of the command is not recorded, since $cure" >&2

@@ -31,24 +31,8 @@ check_may_trace() {
     fi
 }
 
-# For a profiler that hides the command's status: it runs `sh -c "$KEEP_STATUS" sh COMMAND`.
-# shellcheck disable=SC2016,SC2034 # the inner shell expands it, and the recipes use it
-KEEP_STATUS='trap : INT; echo $$ >"$FLAMELINT_WORK/keeper"; "$@"; echo $? >"$FLAMELINT_WORK/status"'
-
-# Such a profiler may end before the command does. Sets $keeper to the shell that waits for the command.
-command_goes_on() {
-    keeper=$(cat "$FLAMELINT_WORK/keeper" 2>/dev/null)
-    [ ! -s "$FLAMELINT_WORK/status" ] && kill -0 "$keeper" 2>/dev/null && sleep 0.05
-    [ ! -s "$FLAMELINT_WORK/status" ] && kill -0 "$keeper" 2>/dev/null
-}
-
 was_not_interrupted() {
     [ -z "$was_interrupted" ]
-}
-
-kept_status() {
-    while command_goes_on; do :; done
-    return "$(cat "$FLAMELINT_WORK/status" 2>/dev/null || echo 1)"
 }
 
 finish() {

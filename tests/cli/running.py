@@ -8,7 +8,8 @@ import time
 
 from harness import BINARY, CommandTest
 
-TOOLS = ["sh", "cat", "cp", "diff", "env", "id", "uname", "sleep", "mkdir", "rmdir", "rm", "mktemp", "head"]
+TOOLS = ["sh", "cat", "cp", "diff", "env", "id", "uname", "sleep", "mkdir", "rmdir", "rm", "mktemp", "head",
+         "grep", "wc"]
 
 # Runs the command, if there is one, and gives the file "profile.txt" as its recording.
 PY_SPY = """#!/bin/sh

@@ -36,6 +36,18 @@ kill -KILL $!
 cp profile.txt "$out"
 """
 
+# Like the real one, it soon gives up on a process that is not Ruby. It finds samples on its second and third try.
+IMPATIENT_RBSPY = """#!/bin/sh
+while [ "$1" != --raw-file ]; do shift; done
+[ "$7" = --pid ] || exit 1
+echo >>tries
+case $(($(wc -l <tries))) in
+2 | 3) cp profile.txt "$2" && echo "100.00 100.00 total" >"$6" ;;
+*) echo "{}" >"$2" && echo "% self" >"$6" && printf 'Wrote raw data\\nno Ruby\\n' >&2 ;;
+esac
+[ "$(($(wc -l <tries)))" -lt 3 ] || : >enough
+"""
+
 
 class Record(RunningTest):
     def setUp(self):
@@ -110,6 +122,21 @@ class Record(RunningTest):
                                    'echo "Error: no Python" >&2; echo "0: <unknown>" >&2; exit 1\n')
         self.assertRegex(self.run_raw("record", "--", "python3", "-c", ":").stderr.decode(),
                          r"\AError: no Python\nflamelint: py-spy recorded nothing")
+
+    def test_a_command_outlives_a_profiler_that_gives_up_on_what_is_not_ruby(self):
+        self.program("bin/rbspy", IMPATIENT_RBSPY)
+        job = "until [ -e enough ]; do sleep 0.01; done; cat; exit $1"
+        command = ["record", "--output=json", "--profiler=rbspy", "--", "sh", "-c", job, "job"]
+        done = self.run_raw(*command, "0", stdin=b"hello\n", env={"PATH": self.path_as_root()})
+        self.assertEqual((done.returncode, done.stderr), (0, b"hello\n"))
+        self.assertEqual(json.loads(done.stdout)["profile"]["total"], 2000)
+        self.assertIn(b"status 7", self.run_raw(*command, "7", env={"PATH": self.path_as_root()}).stderr)
+
+    def test_a_profiler_that_finds_no_ruby_says_so(self):
+        self.program("bin/rbspy", IMPATIENT_RBSPY.replace("2 | 3)", "never)"))
+        job = "until [ -e enough ]; do sleep 0.01; done"
+        done = self.run_raw("record", "--profiler=rbspy", "--", "sh", "-c", job, env={"PATH": self.path_as_root()})
+        self.assertRegex(done.stderr.decode(), r"\Ano Ruby\nflamelint: rbspy recorded nothing")
 
     def test_bad_usage_is_refused_before_anything_runs(self):
         for arguments, cause in (([], "needs a command"), (["--pid=1", "--", "python3"], "needs a command"),
