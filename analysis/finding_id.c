@@ -180,7 +180,7 @@ static size_t count_portable_parts(const Study *study, Slice file)
             at++;
         shared = at;
     }
-    shared -= slice_base_name(slice_head(file, shared)).size;
+    shared = path_folder(slice_head(file, shared)).size;
     return path_count_parts(slice_from(file, shared));
 }
 

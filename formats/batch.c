@@ -1,5 +1,6 @@
 #include "formats/batch.h"
 
+#include "base/path.h"
 #include "base/prose.h"
 #include "model/merge.h"
 
@@ -22,11 +23,6 @@ static void choose_metric(Profile *profile, const LoadOptions *options)
             type->kind_guessed = false;
         }
     }
-}
-
-static Slice folder_of(Slice path)
-{
-    return slice_head(path, path.size - slice_base_name(path).size);
 }
 
 static Slice stem_of(Slice path)
@@ -52,7 +48,7 @@ static bool is_same_recording(const Batch *batch, const Taken *old, const Profil
     const Profile *holder = &batch->profiles->items[old->profile];
     const Run *a = &holder->runs.items[old->run], *b = profile->runs.items;
     Slice a_file = profile_string(holder, a->file), b_file = profile_string(profile, b->file);
-    if (!slice_equal(folder_of(a_file), folder_of(b_file)) || old->recording.is_time != new->recording.is_time)
+    if (!slice_equal(path_folder(a_file), path_folder(b_file)) || old->recording.is_time != new->recording.is_time)
         return false;
     if (is_made_from(a, b) || is_made_from(b, a))
         return true;

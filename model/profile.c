@@ -78,9 +78,14 @@ FunctionId profile_add_function(Profile *profile, const FunctionText *text)
     return (FunctionId)profile->functions.count - 1;
 }
 
+static uint32_t hash_frame(FunctionId function, uint32_t line)
+{
+    return hash_integer(id_pair(function, line));
+}
+
 FrameId profile_add_frame(Profile *profile, FunctionId function, uint32_t line, bool inlined)
 {
-    uint32_t hash = hash_integer(id_pair(function, line));
+    uint32_t hash = hash_frame(function, line);
     DenseProbe probe = dense_index_probe(&profile->frame_index, function, hash);
     for (FrameId id; (id = dense_index_next(&profile->frame_index, &probe)) != NONE;) {
         const Frame *known = &profile->frames.items[id];
@@ -97,7 +102,7 @@ void profile_expect_frame(const Profile *profile, FunctionId function, uint32_t 
     DenseProbe probe = dense_index_probe(&profile->frame_index, function, 0);
     if (probe.first != NONE)
         memory_prefetch(&profile->frames.items[probe.first]);
-    hash_index_prefetch(&profile->frame_index.later, hash_integer(id_pair(function, line)));
+    hash_index_prefetch(&profile->frame_index.later, hash_frame(function, line));
 }
 
 ThreadId profile_add_thread(Profile *profile, Slice name, Slice process)

@@ -125,7 +125,7 @@ void source_map_resolve(Slice source, Slice script, Buffer *path)
         source = slice_from(source, root_size(source));
     } else if (!is_url && !slice_starts(source, "/") && !slice_starts(slice_from(source, 1), ":")) {
         script = source_map_script_path(script);
-        path_add_with_slashes(&whole, slice_head(script, script.size - slice_base_name(script).size));
+        path_add_with_slashes(&whole, path_folder(script));
     }
     path_add_with_slashes(&whole, source);
     buffer_truncate(path, 0);

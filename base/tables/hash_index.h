@@ -73,6 +73,13 @@ static inline uint32_t hash_index_next(const HashIndex *index, HashProbe *probe)
     return NONE;
 }
 
+/* The first row that has the hash, or NONE: the one that a lookup will most likely want. */
+static inline uint32_t hash_index_first(const HashIndex *index, uint32_t hash)
+{
+    HashProbe probe = hash_index_probe(index, hash);
+    return hash_index_next(index, &probe);
+}
+
 void hash_index_add(HashIndex *index, uint32_t hash, uint32_t id);
 void hash_index_release(HashIndex *index);
 

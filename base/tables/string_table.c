@@ -58,8 +58,7 @@ void string_table_add_all(StringTable *table, const Slice *texts, size_t count, 
         hash_index_prefetch(&table->index, ids[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        HashProbe probe = hash_index_probe(&table->index, ids[i]);
-        StringId likely = hash_index_next(&table->index, &probe);
+        StringId likely = hash_index_first(&table->index, ids[i]);
         if (likely != NONE)
             memory_prefetch(table->strings.items[likely].data);
     }

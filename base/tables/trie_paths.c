@@ -76,6 +76,11 @@ static inline Start shorten(const TriePath *path, Start start)
     return (Start){start.depth - 1, start.hash - hash_label(path->labels, start.depth - 1), NONE};
 }
 
+static inline Start lengthen(const TriePath *path, Start start, uint32_t child)
+{
+    return (Start){start.depth + 1, start.hash + hash_label(path->labels, start.depth), child};
+}
+
 static Start find_likely_fork(const TriePaths *paths, const TriePath *path, Start start)
 {
     while (start.depth > 0 && !may_be_fork(paths, start.hash))
@@ -86,8 +91,7 @@ static Start find_likely_fork(const TriePaths *paths, const TriePath *path, Star
 
 static void prefetch_fork(const TriePaths *paths, Start start)
 {
-    HashProbe probe = hash_index_probe(&paths->index, (uint32_t)start.hash);
-    uint32_t id = hash_index_next(&paths->index, &probe);
+    uint32_t id = hash_index_first(&paths->index, (uint32_t)start.hash);
     if (id != NONE)
         memory_prefetch(&paths->forks.items[id]);
 }
@@ -106,13 +110,12 @@ static Start follow_first_children(const TriePaths *paths, const Trie *trie, con
     const TrieNode *nodes = trie->nodes.items;
     while (start.node != NONE && start.depth < path->count) {
         uint32_t child = nodes[start.node].first_child, label = path->labels[start.depth];
-        uint64_t hash = start.hash + hash_label(path->labels, start.depth);
         if (child == NONE || nodes[child].label != label) {
             hash_index_prefetch(&trie->later_children, hash_integer(id_pair(start.node, label)));
             hash_index_prefetch(&paths->index, (uint32_t)start.hash);
             break;
         }
-        start = (Start){start.depth + 1, hash, child};
+        start = lengthen(path, start, child);
     }
     return start;
 }
@@ -124,7 +127,7 @@ static uint32_t add_rest(TriePaths *paths, Trie *trie, const TriePath *path, Sta
         bool is_fork = start.node != NONE && trie->nodes.items[start.node].first_child != child;
         if (is_fork && find_fork(paths, start.hash) == NONE)
             add_fork(paths, start);
-        start = (Start){start.depth + 1, start.hash + hash_label(path->labels, start.depth), child};
+        start = lengthen(path, start, child);
     }
     return start.node;
 }
